@@ -1,0 +1,1 @@
+"""Starting Spark, and running Python work on its executors."""

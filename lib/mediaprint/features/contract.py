@@ -1,0 +1,41 @@
+"""What every kind of features provides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from mediaprint.media.stills import Still
+    from mediaprint.media.video import Video
+
+
+@dataclass(frozen=True, slots=True)
+class Vectors:
+    """Feature vectors, one row per code. Blank pictures and frames give no row."""
+
+    values: np.ndarray
+    time_s: np.ndarray
+    variant: np.ndarray
+    thumbnail: bytes | None = None  # for a video, those of consecutive stretches concatenate
+    damage: str | None = None
+
+
+@dataclass(frozen=True)
+class Features:
+    """Subclasses are frozen dataclasses whose fields are their parameters, which a model's id covers."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # covers decoding too: raise it when the same file would give other values
+    kinds: ClassVar[tuple[str, ...]]  # of "image" and "video"
+    probe_variants: ClassVar[tuple[int, ...]] = (0,)  # looked up among all the variants of other files
+
+    def of_still(self, still: Still) -> Vectors:
+        raise NotImplementedError
+
+    def of_video(self, video: Video, start_s: float, end_s: float) -> Iterator[Vectors]:
+        """Yield the vectors timed in [start_s, end_s), in small chunks. They do not depend on those bounds."""
+        raise NotImplementedError

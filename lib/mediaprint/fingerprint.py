@@ -1,0 +1,55 @@
+"""What is known of one file's content, and what two contents share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class MediaInfo:
+    """What a file's headers say. Dimensions are those on screen, after orientation and pixel aspect."""
+
+    kind: str  # "image" or "video"
+    format: str
+    width: int
+    height: int
+    duration_s: float | None = None
+    has_audio: bool = False
+    loss: float = 0.0  # how coarse the compression is, as a JPEG quantiser step; 0 is lossless
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    """One model's codes for one content. A blank picture or video has none."""
+
+    info: MediaInfo
+    codes: np.ndarray  # uint8, one row of ceil(bits / 8) bytes per code; bit 0 is the first byte's highest
+    time_s: np.ndarray  # float64, ascending; 0 for a still
+    variant: np.ndarray  # int16; 0 is the plain picture
+    thumbnail: bytes | None = None
+    damage: str | None = None  # why decoding stopped early, if it did
+
+    @staticmethod
+    def concatenate(parts: "list[Fingerprint]") -> "Fingerprint":
+        """Join consecutive stretches of one video."""
+        return Fingerprint(
+            parts[0].info,
+            np.concatenate([part.codes for part in parts]),
+            np.concatenate([part.time_s for part in parts]),
+            np.concatenate([part.variant for part in parts]),
+            b"".join(part.thumbnail or b"" for part in parts) or None,
+            next((part.damage for part in parts if part.damage), None),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """One thing that a query shares with a reference: the picture, or a stretch of time."""
+
+    score: float  # 0 to 1
+    distance: int  # bits; the median over a stretch
+    verified: bool = True  # False when only the codes could be compared
+    query_start_s: float | None = None
+    query_end_s: float | None = None
+    reference_start_s: float | None = None
+    reference_end_s: float | None = None

@@ -1,0 +1,1 @@
+"""Delta tables, their schemas and the SQL names."""

@@ -1,0 +1,1 @@
+"""A source becomes upright pictures or timed frames."""

@@ -1,0 +1,1 @@
+"""A model is features plus a basis, in an immutable file."""

@@ -1,0 +1,96 @@
+"""A model: features, the basis that turns them into bits, and the file that holds both."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mediaprint.errors import MediaprintError, UnreadableMedia
+from mediaprint.features.contract import Features
+from mediaprint.features.registry import features_named
+from mediaprint.fingerprint import Fingerprint
+from mediaprint.projection.basis import Basis
+
+if TYPE_CHECKING:
+    from mediaprint.media.stills import Still
+    from mediaprint.media.video import Video
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    features: Features
+    bits: int
+    radius: int  # the default for finding candidates; no part of the id, since no code depends on it
+    basis: Basis | None = None  # None where the features are bits already
+    training: dict[str, Any] = field(default_factory=dict)  # how it was made, for people to read
+
+    @cached_property
+    def id(self) -> str:
+        """Covers the weights, the parameters and the way of decoding."""
+        digest = hashlib.sha256(json.dumps(self._identity(), sort_keys=True).encode())
+        for _, array in sorted(self._arrays().items()):
+            digest.update(np.ascontiguousarray(array).tobytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def code_bytes(self) -> int:
+        return math.ceil(self.bits / 8)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """One code per row of feature values."""
+        if not len(values):
+            return np.empty((0, self.code_bytes), np.uint8)
+        return np.packbits(self.basis.bits_of(values) if self.basis else values > 0, axis=1)
+
+    def orientations(self, codes: np.ndarray) -> np.ndarray:
+        """The codes of the mirrored and turned picture, as (orientation, code, byte). The first is `codes`."""
+        if self.basis is None or self.basis.orientations is None:
+            return codes[None]
+        bits = np.unpackbits(codes, axis=1, count=self.bits)
+        return np.packbits(bits[:, self.basis.orientations], axis=2).swapaxes(0, 1)
+
+    def fingerprint(self, media: Still | Video, start_s: float = 0.0, end_s: float = math.inf) -> Fingerprint:
+        if media.info.kind not in self.features.kinds:
+            raise UnreadableMedia("unsupported", f"the {self.name} model does not read {media.info.kind}s")
+        if media.info.kind == "image":
+            still = self.features.of_still(media)  # type: ignore[arg-type]
+            return Fingerprint(media.info, self.encode(still.values), still.time_s, still.variant, still.thumbnail)
+        chunks = self.features.of_video(media, start_s, end_s)  # type: ignore[arg-type]
+        parts = [
+            Fingerprint(media.info, self.encode(chunk.values), chunk.time_s, chunk.variant, chunk.thumbnail, chunk.damage)
+            for chunk in chunks
+        ]
+        nothing = Fingerprint(media.info, self.encode(np.empty(0)), np.empty(0), np.empty(0, np.int16))
+        return Fingerprint.concatenate([nothing, *parts])
+
+    def to_bytes(self) -> bytes:
+        header = {**self._identity(), "name": self.name, "radius": self.radius, "training": self.training}
+        file = io.BytesIO()
+        np.savez_compressed(file, allow_pickle=False, header=json.dumps(header), **self._arrays())
+        return file.getvalue()
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Model:
+        arrays = dict(np.load(io.BytesIO(data)))
+        header = json.loads(str(arrays.pop("header")))
+        features = features_named(header["features"], **header["parameters"])
+        if features.version != header["version"]:
+            raise MediaprintError(f"The model {header['name']} was made by a newer mediaprint: upgrade to use it.")
+        basis = Basis(**arrays) if arrays else None
+        return Model(header["name"], features, header["bits"], header["radius"], basis, header["training"])
+
+    def _identity(self) -> dict[str, Any]:
+        features = self.features
+        return {"features": features.name, "version": features.version, "parameters": asdict(features), "bits": self.bits}
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        arrays = asdict(self.basis) if self.basis else {}
+        return {name: array for name, array in arrays.items() if array is not None}

@@ -1,0 +1,1 @@
+"""The Hamming kernel, picture verification and time alignment."""

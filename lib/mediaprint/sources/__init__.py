@@ -1,0 +1,1 @@
+"""Listing and reading folders, object stores, tar shards and tables."""
