@@ -1,0 +1,39 @@
+"""Open a file as what its content says it is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, BinaryIO
+
+from mediaprint.errors import UnreadableMedia
+from mediaprint.media.headers import MAX_BYTES
+from mediaprint.media.sniff import HEAD_BYTES, sniff
+from mediaprint.media.stills import Still
+
+if TYPE_CHECKING:
+    from mediaprint.media.video import Video
+
+
+def open_media(file: BinaryIO) -> Still | Video:
+    """`file` is seekable and at its start. An animated GIF is a video."""
+    head = file.read(HEAD_BYTES)
+    if not head:
+        raise UnreadableMedia("empty", "the file is empty")
+    kind = sniff(head)
+    if kind is None:
+        raise UnreadableMedia("not_media", "not a known image or video format")
+    if kind == "image":
+        still = Still(_read_whole(file))
+        if not still.is_animated_gif:
+            return still
+    from mediaprint.media.video import Video
+
+    file.seek(0)
+    return Video(file)
+
+
+def _read_whole(file: BinaryIO) -> bytes:
+    file.seek(0, 2)
+    if (size := file.tell()) > MAX_BYTES:
+        raise UnreadableMedia("too_large", f"{size >> 20} MiB is over the limit of {MAX_BYTES >> 20} MiB for a picture")
+    file.seek(0)
+    return file.read()

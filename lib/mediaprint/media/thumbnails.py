@@ -1,0 +1,39 @@
+"""The small grey picture that is stored beside a still's codes."""
+
+import math
+
+import cv2
+import numpy as np
+
+from mediaprint.media.stills import Still
+
+SIDE = 96  # of a square with the thumbnail's area
+_QUALITY = 75
+_LONGEST_ASPECT = 4.0
+
+
+def small_grey(still: Still) -> np.ndarray:
+    return to_thumbnail_size(still.grey(SIDE))
+
+
+def to_thumbnail_size(grey: np.ndarray) -> np.ndarray:
+    aspect = min(max(grey.shape[1] / grey.shape[0], 1 / _LONGEST_ASPECT), _LONGEST_ASPECT)
+    return resized(grey, round(SIDE * math.sqrt(aspect)), round(SIDE / math.sqrt(aspect)))
+
+
+def resized(grey: np.ndarray, width: int, height: int) -> np.ndarray:
+    enlarges = width > grey.shape[1] and height > grey.shape[0]
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR if enlarges else cv2.INTER_AREA)
+
+
+def encode_thumbnail(small: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
+
+
+def make_thumbnail(still: Still) -> bytes:
+    """A grey JPEG of about 2 kB."""
+    return encode_thumbnail(small_grey(still))
+
+
+def thumbnail_picture(thumbnail: bytes) -> np.ndarray:
+    return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_GRAYSCALE))
