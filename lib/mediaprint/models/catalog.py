@@ -1,9 +1,15 @@
-"""The models that ship in the package."""
+"""The models that ship in the package, and model files."""
+
+from __future__ import annotations
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mediaprint.models.model import Model
+from mediaprint.errors import MediaprintError
+
+if TYPE_CHECKING:
+    from mediaprint.models.model import Model
 
 DEFAULT_MODEL = "gradient"
 # A lake pins an alias at first use, so that moving it here never changes that lake's codes.
@@ -12,5 +18,16 @@ ALIASES = {"gradient": "gradient-v1", "moments": "moments-v1", "tensor": "tensor
 
 @cache
 def builtin_model(name: str) -> Model:
-    file = files("mediaprint.models") / "builtin" / f"{ALIASES.get(name, name)}.npz"
-    return Model.from_bytes(file.read_bytes())
+    return load_model(str(Path(__file__).with_name("builtin") / f"{ALIASES.get(name, name)}.npz"))
+
+
+def load_model(name: str) -> Model:
+    """A built-in model by name, or a model file by path."""
+    from mediaprint.models.model import Model
+    from mediaprint.sources.store import canonical, find, store_of
+
+    if name in (*ALIASES, *ALIASES.values()):
+        return builtin_model(name)
+    if not name.endswith(".npz") or not find(file := canonical(name)):
+        raise MediaprintError(f"There is no model {name!r}: give {', '.join(ALIASES)}, a .npz file, or its --lake.")
+    return Model.from_bytes(store_of(file).read(file))

@@ -65,7 +65,9 @@ class Model:
             return Fingerprint(media.info, self.encode(still.values), still.time_s, still.variant, still.thumbnail)
         chunks = self.features.of_video(media, start_s, end_s)  # type: ignore[arg-type]
         parts = [
-            Fingerprint(media.info, self.encode(chunk.values), chunk.time_s, chunk.variant, chunk.thumbnail, chunk.damage)
+            Fingerprint(
+                media.info, self.encode(chunk.values), chunk.time_s, chunk.variant, chunk.thumbnail, chunk.damage
+            )
             for chunk in chunks
         ]
         nothing = Fingerprint(media.info, self.encode(np.empty(0)), np.empty(0), np.empty(0, np.int16))
@@ -89,7 +91,12 @@ class Model:
 
     def _identity(self) -> dict[str, Any]:
         features = self.features
-        return {"features": features.name, "version": features.version, "parameters": asdict(features), "bits": self.bits}
+        return {
+            "features": features.name,
+            "version": features.version,
+            "parameters": asdict(features),
+            "bits": self.bits,
+        }
 
     def _arrays(self) -> dict[str, np.ndarray]:
         arrays = asdict(self.basis) if self.basis else {}

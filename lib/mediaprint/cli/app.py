@@ -1,0 +1,108 @@
+"""The command's frame: its sub-commands, the options that they all take, and how errors end it."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from mediaprint.cli.config import parameters_of, read_config
+from mediaprint.cli.option_groups import with_options
+from mediaprint.cli.output import printable
+from mediaprint.cli.progress import Terminal
+from mediaprint.cli.state import state
+from mediaprint.errors import MediaprintError
+
+COMMANDS = {
+    "Find copies": ("index", "dedup", "match", "check", "hash", "join"),
+    "Models": ("train", "collisions", "evaluate"),
+    "Look after a lake": ("sql", "status", "report", "remove", "compact"),
+}
+EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check` found a change."
+RUNNING = "Running"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    terminal = Terminal()
+    log = logging.getLogger("mediaprint")
+    log.handlers, log.propagate = [terminal], False
+    log.setLevel(logging.INFO)
+    try:
+        build_app()(arguments, prog_name="mediaprint")
+    except Exception as error:
+        terminal.close()
+        if os.environ.get("MEDIAPRINT_TRACEBACK"):
+            raise
+        print("mediaprint: " + "\n".join(map(printable, _explain(error).splitlines())), file=sys.stderr)
+        sys.exit(1)
+    finally:
+        terminal.close()
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, epilog=EPILOG)
+    app.callback()(_root)
+    for panel, names in COMMANDS.items():
+        for name in names:
+            if not os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):
+                continue  # TEMPORARY
+            command = getattr(import_module(f"mediaprint.cli.{name}"), name)
+            app.command(name, rich_help_panel=panel)(with_options(_shared_options)(command))
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"mediaprint {import_module('importlib.metadata').version('mediaprint')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Find copies of images and videos with Spark and Delta Lake."""
+
+
+def _load_config(context: typer.Context, file: str | None) -> None:
+    state.spark_settings = {}
+    if file:
+        commands = context.find_root().command.commands  # type: ignore[attr-defined]
+        known = {name: parameters_of(command) for name, command in commands.items()}
+        context.default_map, state.spark_settings = read_config(file, context.info_name or "", known)
+
+
+def _shared_options(
+    config: Annotated[
+        str | None,
+        typer.Option(help="A TOML file of settings.", is_eager=True, callback=_load_config, rich_help_panel=RUNNING),
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.", rich_help_panel=RUNNING)] = False,
+    master: Annotated[
+        str | None, typer.Option(help="local[N], spark://HOST:PORT or sc://HOST:PORT.", rich_help_panel=RUNNING)
+    ] = None,
+    conf: Annotated[
+        list[str] | None, typer.Option(help="A Spark setting, NAME=VALUE. Repeatable.", rich_help_panel=RUNNING)
+    ] = None,
+) -> None:
+    state.json, state.master = json, master
+    for setting in conf or ():
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise typer.BadParameter(f"{setting!r} is not NAME=VALUE.", param_hint="--conf")
+        state.spark_settings[name] = value
+
+
+def _explain(error: Exception) -> str:
+    """One message in place of a traceback through Python, py4j and the JVM."""
+    if isinstance(error, MediaprintError | OSError):
+        return str(error)
+    text = str(error)
+    if ours := re.search(r"^mediaprint\.errors\.\w+: (.*)", text, re.MULTILINE):  # raised on an executor
+        return ours[1]
+    causes = re.findall(r"^(?:Caused by: |: )?(?:\w+\.)*\w*(?:Error|Exception): (.+)", text, re.MULTILINE)
+    cause = causes[-1] if causes else text.partition("JVM stacktrace")[0].strip()
+    return f"{cause[:2000]}\n({type(error).__name__}; MEDIAPRINT_TRACEBACK=1 shows where.)"

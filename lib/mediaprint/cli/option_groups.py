@@ -1,0 +1,46 @@
+"""Groups of options, declared once for every command that takes them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from mediaprint.cli import options
+
+
+def with_options(builder: Callable[..., Any], into: str | None = None) -> Callable[[Any], Any]:
+    """Add the builder's options to a command, which gets what the builder returns as its argument `into`."""
+    added = inspect.signature(builder, eval_str=True).parameters
+
+    def decorate(command: Callable[..., None]) -> Any:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            built = builder(**{name: arguments.pop(name) for name in added})
+            command(**arguments, **({into: built} if into else {}))
+
+        own = inspect.signature(command, eval_str=True).parameters
+        parameters = [*(parameter for name, parameter in own.items() if name != into), *added.values()]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def reading_options(
+    media_column: options.MediaColumn = None,
+    id_column: options.IdColumn = None,
+    keep_column: options.KeepColumns = None,
+    thumbnails: options.Thumbnails = None,
+    timeout: options.Timeout = 120,
+    retry_failed: options.RetryFailed = False,
+    max_failed: options.MaxFailed = 1.0,
+    batch_files: options.BatchFiles = None,
+) -> Any:
+    from mediaprint.pipelines.index import Reading
+    from mediaprint.sources.layout import Layout
+
+    layout = Layout(media_column, id_column, tuple(keep_column or ()))
+    return Reading(layout, thumbnails, timeout, retry_failed, max_failed, batch_files)

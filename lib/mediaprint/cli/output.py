@@ -1,0 +1,76 @@
+"""Where a command's result goes: the terminal, one file, or a table."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+import typer
+
+from mediaprint.cli.state import state
+from mediaprint.errors import MediaprintError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from pyspark.sql import DataFrame
+
+SHOWN_ROWS = 20
+
+
+class TableFormat(StrEnum):
+    parquet = "parquet"
+    delta = "delta"
+
+
+def check_output(output: str | None, table_format: TableFormat | None) -> None:
+    """Refuse a bad destination before the work starts."""
+    from mediaprint.sources.destinations import check_destination
+
+    if output:
+        check_destination(output, table_format)
+    elif table_format:
+        raise MediaprintError("--format needs --output, the folder for the table.")
+
+
+def emit(
+    result: DataFrame,
+    output: str | None = None,
+    table_format: TableFormat | None = None,
+    *,
+    shown: Sequence[str] = (),
+    partition_by: Sequence[str] = (),
+    rows: int = SHOWN_ROWS,
+) -> None:
+    """Write the whole result, or print its first rows with the `shown` columns."""
+    from mediaprint.pipelines.export import export
+
+    if output:
+        export(result, output, table_format, partition_by)
+    elif not state.json:
+        print_table(result.select(*shown) if shown else result, rows)
+
+
+def print_table(frame: DataFrame, limit: int = SHOWN_ROWS) -> None:
+    rows = frame.limit(limit + 1).collect()
+    lines = [frame.columns, *([_cell(value) for value in row] for row in rows[:limit])]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        typer.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    if len(rows) > limit:
+        typer.echo(f"These are the first {limit} rows: --output writes them all.", err=True)
+
+
+def printable(text: str) -> str:
+    """A file's name must not reach the terminal as control codes."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return str(round(value, 4))
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else printable(str(value))

@@ -1,0 +1,77 @@
+"""Warnings, the progress bar and the closing summary, all drawn from the pipelines' log records."""
+
+import json
+import logging
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from mediaprint.cli.output import printable
+from mediaprint.cli.state import state
+
+
+class Terminal(logging.Handler):
+    """On a terminal a bar follows Spark's tasks. In a scheduler's log each phase is one line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bar: Any = None
+        self.ended = threading.Event()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if summary := getattr(record, "summary", None):
+            self.close()
+            self._summarise(summary)
+        elif hasattr(record, "phase") and sys.stderr.isatty():
+            self._show(record.getMessage())
+        else:
+            print(printable(record.getMessage()), file=sys.stderr)
+
+    def close(self) -> None:
+        if bar := self.bar:
+            self.bar = None
+            bar.stop()
+
+    def _summarise(self, summary: dict[str, Any]) -> None:
+        if state.json:
+            print(json.dumps(summary, default=str))
+            return
+        counts = {name: value for name, value in summary.items() if name not in ("run_id", "command", "seconds")}
+        parts = (
+            f"{name.replace('_', ' ')} {value:{',' * (type(value) is int)}}"
+            for name, value in counts.items()
+            if value is not None
+        )
+        print(
+            printable(f"{summary['command']} took {summary.get('seconds', 0):.1f} s: {', '.join(parts)}"),
+            file=sys.stderr,
+        )
+
+    def _show(self, activity: str) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+        if self.bar is None:
+            columns = (
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                TaskProgressColumn(),
+                TimeElapsedColumn(),
+            )
+            self.bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self.bar.add_task(activity, total=None)
+            self.bar.start()
+            threading.Thread(target=self._follow, args=[self.bar], daemon=True).start()
+        self.bar.update(self.bar.task_ids[0], description=activity)
+
+    def _follow(self, bar: Any) -> None:
+        from mediaprint.engine.sharing import context_of
+
+        context = state.session and context_of(state.session)
+        while context and self.bar is bar and not self.ended.wait(0.5):
+            with suppress(Exception):  # the JVM may be shutting down
+                tracker = context.statusTracker()
+                if stages := [info for stage in tracker.getActiveStageIds() if (info := tracker.getStageInfo(stage))]:
+                    done, total = sum(s.numCompletedTasks for s in stages), sum(s.numTasks for s in stages)
+                    bar.update(bar.task_ids[0], completed=done, total=total + 0.01)

@@ -1,0 +1,156 @@
+"""Running a function on items in a child process, where a crash or a hang costs one item and names it."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, TypeVar
+
+from mediaprint.errors import MediaprintError, UnreadableMedia
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+CHUNK_ITEMS = 256
+# The last resort against a leak in a decoder.
+ITEMS_PER_PROCESS = 500_000
+
+
+def isolated_map(
+    function: Callable[[Any], Result],
+    items: Iterable[Item],
+    timeout_s: int,
+    load: Callable[[list[Item]], Iterable[Any]] = iter,
+) -> Iterator[tuple[Item, Result | MediaprintError]]:
+    """Yield each item with its result, or with the MediaprintError that it raised, in no fixed order.
+
+    `load` turns a chunk of items into the function's arguments, and may read ahead. The time limit is per item.
+    """
+    from pyspark import cloudpickle
+
+    job = cloudpickle.dumps((function, load, timeout_s))
+    items = iter(items)
+    while chunk := list(islice(items, CHUNK_ITEMS)):
+        yield from _run_chunk(job, chunk, timeout_s)
+
+
+def extend_time_limit(seconds: float) -> None:
+    """Give the current item this long from now, once it is known to be a long one."""
+    if _in_child:
+        signal.alarm(int(min(seconds, 1e6)) + 1)
+
+
+def _run_chunk(job: bytes, chunk: list[Item], timeout_s: int) -> Iterator[tuple[Item, Any]]:
+    pending = deque([(chunk, False)])
+    while pending:
+        items, is_retry = pending.popleft()
+        child = _idle.pop() if _idle else _Child()
+        results = child.run(job, items)
+        if results is not None:
+            child.release()
+            yield from zip(items, results, strict=True)
+            continue
+        culprit = child.position()
+        hung = child.process.returncode == -signal.SIGALRM
+        pending.extend((rest, False) for rest in (items[:culprit], items[culprit + 1 :]) if rest)
+        if hung:
+            yield items[culprit], UnreadableMedia("timeout", f"decoding passed its time limit (from {timeout_s} s)")
+        elif is_retry:
+            yield items[culprit], UnreadableMedia("crashed", f"the decoder crashed (exit {child.process.returncode})")
+        else:  # Something else may have killed the process, so it gets a second try, alone.
+            pending.append(([items[culprit]], True))
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.connection, theirs = Pipe()
+        self.job = b""
+        self.items_done = 0
+        with tempfile.TemporaryFile() as shared, theirs:
+            shared.truncate(4)
+            self.progress = mmap.mmap(shared.fileno(), 4)
+            descriptors = [theirs.fileno(), shared.fileno()]
+            threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve(*{descriptors})"],
+                pass_fds=descriptors,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                env={**os.environ, **threads, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            )
+
+    def run(self, job: bytes, items: list[Any]) -> list[Any] | None:
+        """The results, or None if the process died."""
+        self.progress[:] = bytes(4)
+        try:
+            self.connection.send((None if job == self.job else job, items))
+            self.job = job
+            reply = self.connection.recv()
+        except (EOFError, ConnectionError):
+            self.process.wait()
+            return None
+        if isinstance(reply, str):
+            raise RuntimeError(f"The decoding process failed:\n{reply}")
+        self.items_done += len(items)
+        return reply
+
+    def position(self) -> int:
+        """Which item the dead process was working on."""
+        if not (started := int.from_bytes(self.progress[:])):
+            raise RuntimeError(f"The decoding process ended before its first item (exit {self.process.returncode}).")
+        return started - 1
+
+    def release(self) -> None:
+        if self.items_done < ITEMS_PER_PROCESS:
+            _idle.append(self)
+        else:
+            self.connection.close()
+            self.process.wait()
+
+
+_idle: list[_Child] = []  # kept between tasks, since Spark reuses its Python workers
+_in_child = False
+
+
+def serve(channel: int, shared: int) -> None:
+    """The child's loop, which ends when its parent does."""
+    global _in_child
+    _in_child = True
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # ends the process even inside C code
+    connection, progress = Connection(channel), mmap.mmap(shared, 4)
+    try:
+        while True:
+            new_job, items = connection.recv()
+            try:
+                if new_job:
+                    job = pickle.loads(new_job)
+                reply: Any = list(_results(*job, items, progress))
+            except Exception:
+                reply = traceback.format_exc()
+            connection.send(reply)
+    except (EOFError, ConnectionError):
+        os._exit(0)
+
+
+def _results(function: Any, load: Any, timeout_s: int, items: list[Any], progress: mmap.mmap) -> Iterator[Any]:
+    parent = os.getppid()
+    for position, argument in enumerate(load(items), start=1):
+        if os.getppid() != parent:
+            os._exit(0)
+        progress[:] = position.to_bytes(4)
+        signal.alarm(timeout_s)
+        try:
+            yield function(argument)
+        except MediaprintError as error:
+            yield error
+        finally:
+            signal.alarm(0)

@@ -1,0 +1,43 @@
+"""A Fingerprint as a row of the `fingerprints` table, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mediaprint.fingerprint import Fingerprint, MediaInfo
+
+INFO_COLUMNS = MediaInfo.__slots__
+FINGERPRINT_COLUMNS = (*INFO_COLUMNS, "codes", "time_s", "variant", "thumbnail")
+READABLE = ("ok", "blank", "damaged")
+
+
+def info_row(info: MediaInfo) -> dict[str, Any]:
+    return {column: getattr(info, column) for column in INFO_COLUMNS}
+
+
+def to_row(fingerprint: Fingerprint) -> dict[str, Any]:
+    codes = np.ascontiguousarray(fingerprint.codes)
+    if fingerprint.damage:
+        status, error = "damaged" if len(codes) else "corrupt", fingerprint.damage
+    else:
+        status, error = ("ok", None) if len(codes) else ("blank", "it has too little detail to fingerprint")
+    return info_row(fingerprint.info) | {
+        "status": status,
+        "error": error,
+        "codes": codes.view(f"V{codes.shape[1]}").ravel().tolist(),
+        "time_s": fingerprint.time_s.tolist(),
+        "variant": fingerprint.variant.tolist(),
+        "thumbnail": fingerprint.thumbnail,
+    }
+
+
+def from_row(row: Mapping[str, Any]) -> Fingerprint:
+    """Of a row that has codes."""
+    return Fingerprint(
+        MediaInfo(*(row[column] for column in INFO_COLUMNS)),
+        np.frombuffer(b"".join(row["codes"]), np.uint8).reshape(len(row["codes"]), -1),
+        np.array(row["time_s"], np.float64),
+        np.array(row["variant"], np.int16),
+        row.get("thumbnail"),
+    )

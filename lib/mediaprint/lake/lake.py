@@ -1,0 +1,148 @@
+"""A lake: Delta tables and model files under one folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING, Any
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from mediaprint.engine.rows import struct_of
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.folder import LakeFolder
+from mediaprint.lake.schemas import PARTITIONS, TABLES
+from mediaprint.sources.store import spark_uri, store_of, write_bytes
+
+if TYPE_CHECKING:
+    from mediaprint.lake.run import Run
+
+Location = str | os.PathLike[str]
+# The oldest protocol that has all we need, which delta-rs and DuckDB read. Spark's own default may be newer.
+PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}
+COMMIT_FILE = re.compile(r"/(\d{20})\.json$")
+
+
+class Lake(LakeFolder):
+    def __init__(self, spark: SparkSession, location: Location, *, create: bool = False) -> None:
+        super().__init__(location, create=create)
+        self.spark = spark
+        self.versions_read: dict[str, int] = {}
+        self.check_lease: Callable[[], None] | None = None
+
+    def run(self, command: str, **settings: Any) -> AbstractContextManager[Run]:
+        """Hold the writer lease, and record the run. Every write happens inside one."""
+        from mediaprint.lake.run import start_run
+
+        return start_run(self, command, settings)
+
+    def uri(self, table: str) -> str:
+        return spark_uri(f"{self.path}/{table}")
+
+    def sql_name(self, table: str) -> str:
+        return f"delta.{quoted_name(self.uri(table))}"
+
+    def version(self, table: str) -> int | None:
+        """The latest commit, from the log's file names, which costs no Spark job. None if there is no table yet."""
+        with suppress(FileNotFoundError):
+            names = (entry.path for entry in store_of(self.path).children(f"{self.path}/{table}/_delta_log"))
+            return max((int(found[1]) for name in names if (found := COMMIT_FILE.search(name))), default=None)
+        return None
+
+    def read(self, table: str) -> DataFrame:
+        """The table as it is now, whatever is written later."""
+        if (version := self.version(table)) is None:
+            return self.spark.sql(empty_query(table))
+        self.versions_read[table] = version
+        return self.spark.read.format("delta").option("versionAsOf", version).load(self.uri(table))
+
+    def view(self, name: str) -> DataFrame:
+        """One of the SQL names, without registering it in the session."""
+        from mediaprint.lake.views import view_query
+
+        return self.spark.sql(view_query(self, name))
+
+    def append(self, table: str, rows: DataFrame) -> None:
+        self._write(table, rows, "append")
+
+    def replace(self, table: str, rows: DataFrame) -> None:
+        self._write(table, rows, "overwrite")
+
+    def upsert(self, table: str, rows: DataFrame, keys: list[str]) -> None:
+        actions = "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+        self._merge(table, rows.select(conformed(table)), keys, actions)
+
+    def delete(self, table: str, keys: DataFrame) -> None:
+        """Delete the rows that agree with a row of `keys` in all of its columns."""
+        if self.version(table) is not None:
+            self._merge(table, keys, keys.columns, "WHEN MATCHED THEN DELETE")
+
+    def change(self, statement: str) -> None:
+        """Run a statement that writes. Through Connect, `DeltaTable` would need a plug-in on the server."""
+        self._require_lease()
+        self.spark.sql(statement).collect()
+
+    def _merge(self, table: str, rows: DataFrame, keys: list[str], actions: str) -> None:
+        source = f"mediaprint_{uuid.uuid4().hex}"
+        rows.createTempView(source)
+        on = " AND ".join(f"old.{key} = new.{key}" for key in keys)
+        try:
+            self.change(f"MERGE INTO {self.sql_name(table)} old USING {source} new ON {on} {actions}")
+        finally:
+            self.spark.catalog.dropTempView(source)
+
+    def create_missing_tables(self) -> None:
+        """Give each unwritten table its first log entry, so that views over it work. Spark would take a second each."""
+        self._require_lease()
+        for table, ddl in TABLES.items():
+            if self.version(table) is None:
+                metadata = {
+                    "id": str(uuid.uuid4()),
+                    "format": {"provider": "parquet", "options": {}},
+                    "schemaString": struct_of(ddl).json(),
+                    "partitionColumns": PARTITIONS.get(table, []),
+                    "configuration": {},
+                    "createdTime": int(time.time() * 1000),
+                }
+                lines = "\n".join(map(json.dumps, ({"protocol": PROTOCOL}, {"metaData": metadata})))
+                write_bytes(f"{self.path}/{table}/_delta_log/{0:020}.json", lines.encode())
+
+    def _write(self, table: str, rows: DataFrame, mode: str) -> None:
+        self._require_lease()
+        writer = rows.select(conformed(table)).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
+        if self.version(table) is None:
+            writer = writer.options(**{f"delta.{key}": value for key, value in PROTOCOL.items()})
+        try:
+            writer.save(self.uri(table))
+        except AnalysisException as error:
+            raise explained(error) from error
+
+    def _require_lease(self) -> None:
+        assert self.check_lease, "write inside `with lake.run(...)`"
+        self.check_lease()
+
+
+def conformed(table: str) -> list[Any]:
+    return [F.col(field.name).cast(field.dataType) for field in struct_of(TABLES[table])]
+
+
+def empty_query(table: str) -> str:
+    columns = (f"CAST(NULL AS {field.dataType.simpleString()}) AS {field.name}" for field in struct_of(TABLES[table]))
+    return f"SELECT {', '.join(columns)} WHERE false"
+
+
+def quoted_name(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def explained(error: Exception) -> Exception:
+    if "DELTA_CONFIGURE_SPARK_SESSION" in str(error) or "Failed to find the data source: delta" in str(error):
+        return MediaprintError("This Spark session has no Delta Lake: start it with mediaprint.start_session().")
+    return error

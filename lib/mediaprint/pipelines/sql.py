@@ -1,0 +1,53 @@
+"""The lake's SQL names in a session, and read-only queries over them."""
+
+import re
+from collections.abc import Iterable
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.lake import Lake, Location, quoted_name
+from mediaprint.lake.views import FUNCTIONS, VIEWS, view_query
+
+JOIN_FUNCTION = "hamming_join"
+
+
+def register(spark: SparkSession, lake: Location, *, database: str | None = None) -> None:
+    """Give the session the lake's views and functions. With `database`, they go into its catalog, for everyone."""
+    _register(Lake(spark, lake), [*VIEWS, *FUNCTIONS, JOIN_FUNCTION], database)
+
+
+def sql(spark: SparkSession, query: str, lake: Location) -> DataFrame:
+    """Run one query over the lake. A statement that would write is refused before it runs."""
+    query = query.strip().rstrip("; \t\r\n")
+    if shown := re.fullmatch(r"(?i)show\s+(tables|views)|desc(?:ribe)?\s+(?:table\s+)?(\w+)", query):
+        _register(Lake(spark, lake), VIEWS if shown[1] else [shown[2].lower()], None)
+        return spark.sql(query)
+    _register(Lake(spark, lake), set(re.findall(r"\w+", query.lower())), None)
+    explain = re.match(r"(?i)explain\s+((extended|formatted|cost|codegen)\s+)?", query)
+    try:
+        # Spark's grammar allows only a query here, and nothing runs.
+        spark.sql(f"DESCRIBE QUERY {query[explain.end() if explain else 0 :]}")
+    except AnalysisException as error:
+        message = error.getMessage() or str(error)
+        if type(error).__name__ == "ParseException":
+            message = f"`sql` is read-only and takes one query. {message}"
+        raise MediaprintError(message.partition("\nJVM stacktrace")[0].partition(";\n")[0]) from None
+    return spark.sql(query)
+
+
+def _register(lake: Lake, names: Iterable[str], database: str | None) -> None:
+    scope, prefix = "TEMPORARY", ""
+    if database:
+        scope, prefix = "", "".join(f"{quoted_name(part)}." for part in database.split("."))
+        lake.spark.sql(f"CREATE DATABASE IF NOT EXISTS {prefix[:-1]}")
+    for name in names:
+        if name in VIEWS:
+            lake.spark.sql(f"CREATE OR REPLACE {scope} VIEW {prefix}{name} AS {view_query(lake, name)}")
+        elif name in FUNCTIONS:
+            lake.spark.sql(f"CREATE OR REPLACE {scope} FUNCTION {prefix}{name}{FUNCTIONS[name]}")
+        elif name == JOIN_FUNCTION:
+            from mediaprint.pipelines.join_sql import register_join
+
+            register_join(lake.spark)

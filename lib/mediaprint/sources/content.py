@@ -1,0 +1,155 @@
+"""The bytes of a listed file, be it a plain file, a tar member or a cell of a Parquet file."""
+
+from __future__ import annotations
+
+import gzip
+import io
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, BinaryIO, TypeVar
+
+from blake3 import blake3
+
+from mediaprint.errors import StoreError
+from mediaprint.sources.store import find, is_s3, store_of
+
+T = TypeVar("T")
+U = TypeVar("U")
+# What is needed to read a listed file again. `position` is a tar member's offset or a Parquet row's number.
+LOCATION = ("path", "container", "position", "size", "stamp")
+IN_MEMORY_BYTES = 8 << 20  # larger files are read by range
+OVERLAPPED_READS = 16
+GZIP_SUFFIXES = (".tar.gz", ".tgz")
+TAR_SUFFIXES = (".tar", *GZIP_SUFFIXES)
+
+
+class Content:
+    """One listed file. A failure of the store is a StoreError, whatever a decoder made of it."""
+
+    def __init__(self, location: Mapping[str, Any]) -> None:
+        self.location = location
+        self._loaded: bytes | OSError | None = None
+
+    def preload(self) -> Content:
+        """Fetch a small file whole. Safe in a thread."""
+        path, container, size = self.location["path"], self.location["container"], self.location["size"]
+        if self._loaded is None and size <= IN_MEMORY_BYTES and not self._is_sequential():
+            try:
+                span = (self.location["position"], size) if container else ()
+                self._loaded = store_of(path).read(container or path, *span)
+            except OSError as error:
+                self._loaded = error
+        return self
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        self.preload()
+        path, container = self.location["path"], self.location["container"]
+        try:
+            if isinstance(self._loaded, OSError):
+                raise self._loaded
+            if container and self._is_sequential():
+                self._loaded = self._read_sequential(container)
+            whole = None if self._loaded is not None else store_of(path).open(container or path)
+        except (OSError, EOFError) as error:
+            raise StoreError(_cause(error)) from None
+        if whole is None:
+            yield io.BytesIO(self._loaded or b"")
+            return
+        window = _Window(whole, self.location["position"] or 0, self.location["size"])
+        try:
+            yield io.BufferedReader(window, 1 << 16)
+        finally:
+            whole.close()
+            if window.failure:
+                raise StoreError(_cause(window.failure)) from None
+
+    def _is_sequential(self) -> bool:
+        """Read through one cached handle, so not from several threads."""
+        return bool(self.location["container"]) and not self.location["container"].lower().endswith(".tar")
+
+    def _read_sequential(self, container: str) -> bytes:
+        if container.lower().endswith(GZIP_SUFFIXES):
+            archive = _open_gzip(container, self.location["stamp"])
+            archive.seek(self.location["position"])
+            return archive.read(self.location["size"])
+        from mediaprint.sources.parquet_cells import read_cell
+
+        return read_cell(self.location)
+
+
+def media_id_of(file: BinaryIO) -> str:
+    """The first 128 bits of the content's BLAKE3 hash."""
+    file.seek(0)
+    digest = blake3()
+    while block := file.read(4 << 20):
+        digest.update(block)
+    file.seek(0)
+    return digest.hexdigest(16)
+
+
+def is_unchanged(location: Mapping[str, Any]) -> bool:
+    """Whether the file is still there, with the size and time or ETag that it was listed with."""
+    try:
+        entry = find(location["container"] or location["path"])
+    except OSError:
+        return False
+    return entry is not None and entry.stamp == location["stamp"].partition("#")[0]
+
+
+def load_ahead(locations: list[Mapping[str, Any]]) -> Iterator[Content]:
+    """Contents in order. Remote ones are fetched several at a time, so that latency does not idle the core."""
+    contents = map(Content, locations)
+    return overlapped(Content.preload, contents) if any(is_s3(row["path"]) for row in locations) else contents
+
+
+def overlapped(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """`map` with a bounded number of calls under way."""
+    with ThreadPoolExecutor(OVERLAPPED_READS) as pool:
+        pending: deque[Any] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * OVERLAPPED_READS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _cause(error: Exception) -> str:
+    return f"could not be read: {getattr(error, 'strerror', None) or error}"
+
+
+@lru_cache(maxsize=2)
+def _open_gzip(path: str, stamp: str) -> gzip.GzipFile:
+    return gzip.GzipFile(fileobj=store_of(path).open(path))
+
+
+class _Window(io.RawIOBase):
+    """A span of a file. It remembers a failed read, which a decoder would report as damage."""
+
+    def __init__(self, file: BinaryIO, start: int, size: int) -> None:
+        self.file, self.start, self.size, self.position = file, start, size, 0
+        self.failure: OSError | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.position = max(0, offset + (0, self.position, self.size)[whence])
+        return self.position
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            self.file.seek(self.start + self.position)
+            data = self.file.read(max(0, min(len(buffer), self.size - self.position)))
+        except OSError as error:
+            self.failure, data = error, b""
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
