@@ -1,7 +1,7 @@
 """Gradient features: how strongly edges point each way, on a coarse grid over the picture.
 
-Values are whole numbers, and every sum of them stays below 2**24. Float32 products are therefore exact, and a code
-does not depend on the order in which a BLAS adds.
+Pooling adds whole numbers whose sums stay below 2**24. Its float32 products are therefore exact, and a code does not
+depend on the order in which a BLAS adds.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from mediaprint.features.contract import Features, Vectors
-from mediaprint.media.borders import inner_box
+from mediaprint.media.borders import Box, inner_box
 from mediaprint.media.orientation import FLIP, MIRROR, ORIENTATIONS, TRANSPOSE, orient
 from mediaprint.media.thumbnails import encode_thumbnail, resized, small_grey
 
@@ -23,19 +23,24 @@ if TYPE_CHECKING:
     from mediaprint.media.stills import Still
     from mediaprint.media.video import Video
 
-SIDE = 64
+SIDE = 48
 GRID = 8
 LENGTH = 1024  # of every vector, before rounding
 PLAIN, TRIMMED = 0, 1
 # Variants from 2 on are these parts of the trimmed picture: left, top, right, bottom.
-CROPS = ((0.03, 0.03, 0.85, 0.85), (0.15, 0.03, 0.97, 0.85), (0.03, 0.15, 0.85, 0.97), (0.15, 0.15, 0.97, 0.97))
+CROPS = (
+    (0.12, 0.12, 0.88, 0.88),
+    (0.02, 0.02, 0.85, 0.85),
+    (0.15, 0.02, 0.98, 0.85),
+    (0.02, 0.15, 0.85, 0.98),
+    (0.15, 0.15, 0.98, 0.98),
+)
 WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 _DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1))
 _BLANK_RANGE = 4
-_BLUR = 0.8
+_BLUR = 0.6
 _FLOOR = 0.3
-_REACH = 1.0
 
 Window = tuple[float, float, float, float]
 
@@ -53,8 +58,9 @@ class GradientFeatures(Features):
 
     def of_still(self, still: Still) -> Vectors:
         small = small_grey(still)
-        values, variants = _variants(small)
-        thumbnail = encode_thumbnail(small) if variants else None
+        box = inner_box(small)
+        values, variants = describe_variants(small, box)
+        thumbnail = encode_thumbnail(small, box) if variants else None
         return Vectors(values, np.zeros(len(variants)), np.array(variants, np.int16), thumbnail)
 
     def of_video(self, video: Video, start_s: float, end_s: float) -> Iterator[Vectors]:
@@ -79,12 +85,13 @@ def describe(grey: np.ndarray) -> np.ndarray | None:
     return None if edges is None else _pooled(edges, (WHOLE,))[0]
 
 
-def _variants(small: np.ndarray) -> tuple[np.ndarray, list[int]]:
+def describe_variants(small: np.ndarray, box: Box) -> tuple[np.ndarray, list[int]]:
+    """The vectors of a picture whose borders end at `box`, and their variant numbers."""
     edges = _edges(small)
     if edges is None:
         return np.empty((0, len(_DIRECTIONS) * GRID * GRID), np.float32), []
     crops = list(range(2, 2 + len(CROPS)))
-    left, top, right, bottom = inner_box(small)
+    left, top, right, bottom = box
     inner = small[top:bottom, left:right]
     if inner.size > 0.97 * small.size or (inner_edges := _edges(inner)) is None:
         return _pooled(edges, (WHOLE, *CROPS)), [PLAIN, *crops]
@@ -97,10 +104,10 @@ def _edges(grey: np.ndarray) -> np.ndarray | None:
     darkest, lightest, _, _ = cv2.minMaxLoc(square)
     if lightest - darkest <= _BLANK_RANGE:
         return None
-    smooth = cv2.GaussianBlur(square.astype(np.float32), (5, 5), _BLUR)
+    smooth = cv2.GaussianBlur(square.astype(np.float32), (3, 3), _BLUR)
     across, down = cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1)
     strength = cv2.magnitude(across, down)
-    gain = 24 / (cv2.blur(strength, (15, 15)) + (_FLOOR * cv2.mean(strength)[0] + 1e-3))
+    gain = 24 / (cv2.blur(strength, (11, 11)) + (_FLOOR * cv2.mean(strength)[0] + 1e-3))
     signed = np.empty((4, SIDE, SIDE), np.float32)
     np.multiply(across, gain, out=signed[0])
     np.multiply(down, gain, out=signed[1])
@@ -132,7 +139,7 @@ def _pooling(windows: tuple[Window, ...]) -> tuple[np.ndarray, np.ndarray]:
 def _tents(start: float, end: float) -> np.ndarray:
     """Each cell's whole-number weight for each pixel along one axis."""
     position = ((np.arange(SIDE) + 0.5) / SIDE - start) / (end - start) * GRID
-    weights = np.maximum(0, 1 - np.abs(position - (np.arange(GRID)[:, None] + 0.5)) / _REACH)
+    weights = np.maximum(0, 1 - np.abs(position - (np.arange(GRID)[:, None] + 0.5)))
     return np.rint(16 * weights * ((position > 0) & (position < GRID))).astype(np.float32)
 
 

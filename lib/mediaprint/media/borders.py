@@ -4,8 +4,8 @@ import numpy as np
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom; the last two are exclusive
 
-_TOLERANCE = 7  # grey levels that compression may add to a flat colour
-_DEEPEST_BAR = 0.3
+_TOLERANCE = 8  # grey levels that compression may add to a flat colour
+_DEEPEST_BAR = 0.35
 _SMALLEST_PICTURE = 0.15
 
 
@@ -26,15 +26,17 @@ def _inner_rows(grey: np.ndarray) -> tuple[int, int]:
 
 
 def _border_rows(grey: np.ndarray) -> int:
-    edge = grey[0].tobytes()  # most pictures end here, and bytes are quicker than NumPy on one row
-    low, high = min(edge), max(edge)
-    if high - low > 2 * _TOLERANCE:
+    edge = sorted(grey[0].tobytes())  # most pictures end here, and bytes are quicker than NumPy on one row
+    if edge[len(edge) * 9 // 10] - edge[len(edge) // 10] > 2 * _TOLERANCE:
         return 0
-    colour = (low + high) // 2
-    is_colour = (grey >= max(colour - _TOLERANCE - 1, 0)) & (grey <= min(colour + _TOLERANCE + 1, 255))
-    share = is_colour.mean(axis=1)
+    colour = edge[len(edge) // 2]
+    share = ((grey >= max(colour - _TOLERANCE, 0)) & (grey <= min(colour + _TOLERANCE, 255))).mean(axis=1)
     flat = share >= 0.97
-    border = int(flat.argmin()) if not flat.all() else len(flat)
-    # A caption is rows of text with more flat rows behind them.
-    behind_text = np.flatnonzero(flat[: int(_DEEPEST_BAR * len(flat))])
-    return max(border, int(behind_text[-1]) + 1 if len(behind_text) else 0)
+    return len(flat) if flat.all() else max(int(flat.argmin()), _bar_rows(share, flat))
+
+
+def _bar_rows(share: np.ndarray, flat: np.ndarray) -> int:
+    """A caption's text breaks the border. Its bar ends at a flat row, or where the bar's colour stops all at once."""
+    stops = (share[:-2] - share[2:] >= 0.5) & (share[2:] < 0.25)
+    ends = np.flatnonzero((flat[:-2] | stops)[: int(_DEEPEST_BAR * len(flat))])
+    return int(ends[-1]) + 1 if len(ends) else 0

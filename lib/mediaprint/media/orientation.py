@@ -4,6 +4,7 @@ import numpy as np
 
 ORIENTATIONS = 8
 MIRROR, FLIP, TRANSPOSE = 1, 2, 4
+INVERSE = (0, 1, 2, 3, 4, 6, 5, 7)
 # What makes a picture upright, by its EXIF orientation.
 FROM_EXIF = {1: 0, 2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
 

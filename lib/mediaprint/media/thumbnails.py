@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from mediaprint.media.borders import Box, inner_box
 from mediaprint.media.stills import Still
 
 SIDE = 96  # of a square with the thumbnail's area
@@ -26,13 +27,20 @@ def resized(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR if enlarges else cv2.INTER_AREA)
 
 
-def encode_thumbnail(small: np.ndarray) -> bytes:
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
+def encode_thumbnail(small: np.ndarray, box: Box) -> bytes:
+    settings = [cv2.IMWRITE_JPEG_QUALITY, _QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", small, settings)[1].tobytes() + bytes(box)
 
 
 def make_thumbnail(still: Still) -> bytes:
-    """A grey JPEG of about 2 kB."""
-    return encode_thumbnail(small_grey(still))
+    """A grey JPEG of about 2 kB. Four bytes after its end say where the borders stop."""
+    small = small_grey(still)
+    return encode_thumbnail(small, inner_box(small))
+
+
+def thumbnail_box(thumbnail: bytes) -> Box:
+    left, top, right, bottom = thumbnail[-4:]
+    return left, top, right, bottom
 
 
 def thumbnail_picture(thumbnail: bytes) -> np.ndarray:

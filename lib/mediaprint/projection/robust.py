@@ -5,9 +5,8 @@ import numpy as np
 from mediaprint.errors import MediaprintError
 from mediaprint.projection.basis import Basis
 
-_RIDGE = 0.3  # of the edits' mean variance, so that edits which training never saw do little harm
+_RIDGE = 0.15  # of the edits' mean variance, so that edits which training never saw do little harm
 _DIRECTIONS_PER_BIT = 0.5
-_WEIGHT_LENGTH = 4096  # whole-number weights of at most this length keep products with whole-number features exact
 
 
 def robust_basis(
@@ -25,8 +24,7 @@ def robust_basis(
     count = max(1, round(bits * _DIRECTIONS_PER_BIT))
     directions = _steadiest(_symmetrised(covariance, group), _symmetrised(edit_covariance, group), count)
     seeds = _tight_frame(directions, group, bits // len(group), seed)
-    seeds = np.rint(seeds * (_WEIGHT_LENGTH / np.linalg.norm(seeds, axis=0)))
-    thresholds = np.tile(np.rint(mean[group].mean(axis=0) @ seeds), len(group))
+    thresholds = np.tile(mean[group].mean(axis=0) @ seeds, len(group))
     orders = None if symmetries is None else _bit_orders(group, seeds.shape[1])
     return Basis(_orbits(seeds, group).astype(np.float32), thresholds.astype(np.float32), orders)
 

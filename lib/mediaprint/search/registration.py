@@ -1,0 +1,90 @@
+"""Lay one small picture over another, and measure how well their detail agrees."""
+
+import math
+
+import cv2
+import numpy as np
+
+from mediaprint.media.thumbnails import resized
+
+Window = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a picture
+
+_COARSE_SIDE, _FINE_SIDE = 28, 64
+_COARSE_STEPS, _FINE_STEPS = 12, 5
+_HOPELESS = 0.4  # coarse correlation
+_BLOCK = 8
+_FAINT = 1.5  # grey levels of detail that noise and compression can add or remove
+_LEAST_OVERLAP = 0.6
+_QUANTILE = 0.5
+
+
+def agreement(part: np.ndarray, whole: np.ndarray, window: Window) -> float:
+    """From 0 to 1, once `part` is moved from about `window` of `whole` to where it fits best."""
+    left, top, right, bottom = window
+    warp = np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
+    fit, warp = _refined(*_at_one_scale(part, whole, warp, _COARSE_SIDE), warp, _COARSE_STEPS)
+    if fit < _HOPELESS or not _is_everyday(warp):
+        return 0.0
+    part, whole = _at_one_scale(part, whole, warp, _FINE_SIDE)
+    _, warp = _refined(part, whole, warp, _FINE_STEPS)
+    return _detail_agreement(part, whole, warp)
+
+
+def _at_one_scale(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    stretch = math.sqrt(min(max(part.shape[1] / part.shape[0], 1 / 4), 4))
+    width, height = round(side * stretch), round(side / stretch)
+    whole = resized(whole, round(width / warp[0, 0]), round(height / warp[1, 1]))
+    return resized(part, width, height).astype(np.float32), whole.astype(np.float32)
+
+
+def _refined(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, steps: int) -> tuple[float, np.ndarray]:
+    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 2e-3)
+    start = _in_pixels(warp, part, whole)
+    try:
+        fit, found = cv2.findTransformECC(_levelled(part), _levelled(whole), start, cv2.MOTION_AFFINE, criteria, None, 1)
+    except cv2.error:  # its way of saying that the pictures do not correlate
+        return 0.0, warp
+    return fit, np.linalg.inv(_to_pixels(whole)) @ np.vstack([found, (0, 0, 1)]) @ _to_pixels(part)
+
+
+def _levelled(picture: np.ndarray) -> np.ndarray:
+    """Shapes at even contrast, so that neither a change of tone nor a bold overlay steers the fit."""
+    shapes = cv2.GaussianBlur(picture, (5, 5), 0.9) - cv2.blur(picture, (9, 9))
+    return shapes / (cv2.blur(np.abs(shapes), (7, 7)) + _FAINT)
+
+
+def _is_everyday(warp: np.ndarray) -> bool:
+    return bool(0.45 < warp[0, 0] < 1.8 and 0.45 < warp[1, 1] < 1.8 and abs(warp[0, 1]) + abs(warp[1, 0]) < 0.6)
+
+
+def _to_pixels(picture: np.ndarray) -> np.ndarray:
+    return np.array([[picture.shape[1], 0, -0.5], [0, picture.shape[0], -0.5], [0, 0, 1]])
+
+
+def _in_pixels(warp: np.ndarray, part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return (_to_pixels(whole) @ warp @ np.linalg.inv(_to_pixels(part)))[:2].astype(np.float32)
+
+
+def _detail_agreement(part: np.ndarray, whole: np.ndarray, warp: np.ndarray) -> float:
+    """The typical correlation of the blocks with detail. Overlays spoil some blocks; a look-alike spoils most."""
+    moving, size = _in_pixels(warp, part, whole), part.shape[::-1]
+    laid = cv2.warpAffine(whole, moving, size, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
+    inside = _block_means(cv2.warpAffine(np.ones_like(whole), moving, size, flags=cv2.WARP_INVERSE_MAP)) > 0.85
+    one, other = _detail(part), _detail(laid)
+    energies = _block_means(one * one), _block_means(other * other)
+    textured = inside & (np.maximum(*energies) > _FAINT**2)
+    if inside.mean() < _LEAST_OVERLAP:
+        return 0.0
+    correlations = _block_means(one * other) / np.sqrt(energies[0] * energies[1] + 1e-3)
+    DEBUG.append((correlations[inside], energies[0][inside], energies[1][inside]))
+    return float(np.quantile(correlations[textured], _QUANTILE)) if textured.any() else 0.0
+
+DEBUG = []
+
+def _detail(picture: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (5, 5), 0.7) - cv2.GaussianBlur(picture, (9, 9), 1.8)
+
+
+def _block_means(values: np.ndarray) -> np.ndarray:
+    blocks = round(values.shape[1] / _BLOCK), round(values.shape[0] / _BLOCK)
+    return cv2.resize(values, blocks, interpolation=cv2.INTER_AREA)
