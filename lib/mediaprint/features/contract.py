@@ -32,6 +32,8 @@ class Features:
     version: ClassVar[int] = 1  # covers decoding too: raise it when the same file would give other values
     kinds: ClassVar[tuple[str, ...]]  # of "image" and "video"
     probe_variants: ClassVar[tuple[int, ...]] = (0,)  # looked up among all the variants of other files
+    # Set where a vector is a flattened matrix whose rows have units of their own. Training standardises each row.
+    matrix_shape: ClassVar[tuple[int, int] | None] = None
 
     def of_still(self, still: Still) -> Vectors:
         raise NotImplementedError

@@ -14,11 +14,13 @@ class Basis:
     """Projects in whole numbers whose sums float64 holds exactly, so no BLAS, CPU or batch size changes a bit."""
 
     weights: np.ndarray  # (dimensions, bits)
-    thresholds: np.ndarray  # (bits,)
+    thresholds: np.ndarray  # (bits,); or (steps, bits), where a bit flips at each of its thresholds
     orientations: np.ndarray | None = None  # (orientation, bits): bit orders that mirror and turn the picture
 
     def bits_of(self, values: np.ndarray) -> np.ndarray:
-        return self.project(values) >= self.thresholds
+        if self.thresholds.ndim == 1:
+            return self.project(values) >= self.thresholds
+        return np.logical_xor.reduce(self.project(values)[:, None] >= self.thresholds, axis=1)
 
     def project(self, values: np.ndarray) -> np.ndarray:
         weights, weight_steps = self._whole_weights
