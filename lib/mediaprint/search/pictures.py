@@ -15,10 +15,9 @@ from mediaprint.search.registration import agreement
 
 __all__ = ["compare_stills", "make_thumbnail", "thumbnail_picture"]
 
-LEAST_AGREEMENT = 0.8
+LEAST_AGREEMENT = 0.965
 _UNVERIFIED_SHARE_OF_RADIUS = 0.6
-_ATTEMPTS = 3
-_WORTH_ANOTHER_ATTEMPT = 0.3
+_ATTEMPTS = 2
 
 
 def compare_stills(model: Model, query: Fingerprint, reference: Fingerprint) -> Match | None:
@@ -37,8 +36,6 @@ def compare_stills(model: Model, query: Fingerprint, reference: Fingerprint) -> 
     for score in _scores(distances, query, reference):
         if score >= LEAST_AGREEMENT:
             return Match(score, distance)
-        if score < _WORTH_ANOTHER_ATTEMPT:
-            break
     return None
 
 

@@ -9,13 +9,14 @@ from mediaprint.media.thumbnails import resized
 
 Window = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a picture
 
-_COARSE_SIDE, _FINE_SIDE = 28, 64
+_COARSE_SIDE, _FINE_SIDE = 28, 80
 _COARSE_STEPS, _FINE_STEPS = 12, 5
 _HOPELESS = 0.4  # coarse correlation
 _BLOCK = 8
 _FAINT = 1.5  # grey levels of detail that noise and compression can add or remove
 _LEAST_OVERLAP = 0.6
-_QUANTILE = 0.5
+_LEAST_CORRELATION = 0.8
+_NOISE, _BOLD = 40.0, 20.0  # energies of detail, in squared grey levels
 
 
 def agreement(part: np.ndarray, whole: np.ndarray, window: Window) -> float:
@@ -41,7 +42,9 @@ def _refined(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, steps: int) 
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 2e-3)
     start = _in_pixels(warp, part, whole)
     try:
-        fit, found = cv2.findTransformECC(_levelled(part), _levelled(whole), start, cv2.MOTION_AFFINE, criteria, None, 1)
+        fit, found = cv2.findTransformECC(
+            _levelled(part), _levelled(whole), start, cv2.MOTION_AFFINE, criteria, None, 1
+        )
     except cv2.error:  # its way of saying that the pictures do not correlate
         return 0.0, warp
     return fit, np.linalg.inv(_to_pixels(whole)) @ np.vstack([found, (0, 0, 1)]) @ _to_pixels(part)
@@ -66,23 +69,34 @@ def _in_pixels(warp: np.ndarray, part: np.ndarray, whole: np.ndarray) -> np.ndar
 
 
 def _detail_agreement(part: np.ndarray, whole: np.ndarray, warp: np.ndarray) -> float:
-    """The typical correlation of the blocks with detail. Overlays spoil some blocks; a look-alike spoils most."""
+    """How well the typical block agrees. An overlay spoils some blocks wholly; a look-alike spoils most a little."""
     moving, size = _in_pixels(warp, part, whole), part.shape[::-1]
-    laid = cv2.warpAffine(whole, moving, size, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    laid = cv2.warpAffine(whole, moving, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     inside = _block_means(cv2.warpAffine(np.ones_like(whole), moving, size, flags=cv2.WARP_INVERSE_MAP)) > 0.85
     one, other = _detail(part), _detail(laid)
-    energies = _block_means(one * one), _block_means(other * other)
-    textured = inside & (np.maximum(*energies) > _FAINT**2)
+    energies = np.stack([_block_means(one * one), _block_means(other * other)])
+    textured = inside & (energies.max(axis=0) > _FAINT**2)
     if inside.mean() < _LEAST_OVERLAP:
         return 0.0
-    correlations = _block_means(one * other) / np.sqrt(energies[0] * energies[1] + 1e-3)
-    DEBUG.append((correlations[inside], energies[0][inside], energies[1][inside]))
-    return float(np.quantile(correlations[textured], _QUANTILE)) if textured.any() else 0.0
+    if not textured.any():  # fog, dusk or a sky: faint detail is all there is
+        textured = inside
+    shared, energies = _block_means(one * other)[textured], energies[:, textured]
+    possible, weaker = np.sqrt(energies[0] * energies[1]) + 1e-3, energies.min(axis=0) + 1e-3
+    if _weighted_median(shared / possible, weaker / (weaker + 1)) < _LEAST_CORRELATION:
+        return 0.0
+    # Noise explains a poor correlation of faint detail, but not of bold detail.
+    return _weighted_median((shared + _NOISE) / (possible + _NOISE), weaker / (weaker + _BOLD))
 
-DEBUG = []
+
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    order = np.argsort(values)
+    running = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(running, running[-1] / 2)]])
+
 
 def _detail(picture: np.ndarray) -> np.ndarray:
-    return cv2.GaussianBlur(picture, (5, 5), 0.7) - cv2.GaussianBlur(picture, (9, 9), 1.8)
+    return cv2.GaussianBlur(picture, (5, 5), 0.85) - cv2.GaussianBlur(picture, (11, 11), 2.4)
 
 
 def _block_means(values: np.ndarray) -> np.ndarray:
