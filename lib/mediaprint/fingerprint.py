@@ -29,6 +29,16 @@ class Fingerprint:
     thumbnail: bytes | None = None
     damage: str | None = None  # why decoding stopped early, if it did
 
+    @property
+    def status(self) -> str:
+        if self.damage:
+            return "damaged" if len(self.codes) else "corrupt"
+        return "ok" if len(self.codes) else "blank"
+
+    @property
+    def error(self) -> str | None:
+        return self.damage or (None if len(self.codes) else "it has too little detail to fingerprint")
+
     @staticmethod
     def concatenate(parts: "list[Fingerprint]") -> "Fingerprint":
         """Join consecutive stretches of one video."""

@@ -1,11 +1,10 @@
-from typing import Any
-
 from mediaprint.cli import options
 from mediaprint.cli.option_groups import reading_options, with_options
 from mediaprint.cli.output import check_output, emit
 from mediaprint.cli.state import spark_for
 from mediaprint.lake.schemas import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.settings import Reading
 
 
 @with_options(reading_options, into="reading")
@@ -15,7 +14,7 @@ def index(
     model: options.ModelNames = None,
     collection: options.Collection = None,
     output: options.Output = None,
-    reading: Any = None,
+    reading: Reading | None = None,
 ) -> None:
     """Fingerprint the files that are new or changed, and forget those that are gone."""
     from mediaprint.pipelines.index import index

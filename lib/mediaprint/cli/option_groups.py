@@ -8,6 +8,8 @@ from functools import wraps
 from typing import Any
 
 from mediaprint.cli import options
+from mediaprint.pipelines.settings import DEFAULT_BUDGET, TIMEOUT_S, Reading, Searching
+from mediaprint.sources.layout import Layout
 
 
 def with_options(builder: Callable[..., Any], into: str | None = None) -> Callable[[Any], Any]:
@@ -34,13 +36,16 @@ def reading_options(
     id_column: options.IdColumn = None,
     keep_column: options.KeepColumns = None,
     thumbnails: options.Thumbnails = None,
-    timeout: options.Timeout = 120,
+    timeout: options.Timeout = TIMEOUT_S,
     retry_failed: options.RetryFailed = False,
     max_failed: options.MaxFailed = 1.0,
     batch_files: options.BatchFiles = None,
-) -> Any:
-    from mediaprint.pipelines.index import Reading
-    from mediaprint.sources.layout import Layout
-
+) -> Reading:
     layout = Layout(media_column, id_column, tuple(keep_column or ()))
     return Reading(layout, thumbnails, timeout, retry_failed, max_failed, batch_files)
+
+
+def searching_options(
+    radius: options.Radius = None, budget: options.Budget = DEFAULT_BUDGET, exact: options.Exact = False
+) -> Searching:
+    return Searching(radius, budget, exact)

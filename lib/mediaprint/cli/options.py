@@ -6,7 +6,7 @@ import typer
 
 from mediaprint.cli.output import TableFormat
 
-READING, OUTPUT = "Reading sources", "Output"
+READING, SEARCH, OUTPUT = "Reading sources", "Searching", "Output"
 SOURCE_HELP = "Files, folders, globs, s3:// URIs, tar shards, Parquet or Delta tables, or manifests of paths."
 
 Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP, show_default=False)]
@@ -42,3 +42,14 @@ Timeout = Annotated[int, _reading("--timeout", "Seconds to decode a picture; vid
 RetryFailed = Annotated[bool, _reading("--retry-failed", "Read files again that failed before.")]
 MaxFailed = Annotated[float, _reading("--max-failed", "Fail the run above this share of failed files.", min=0, max=1)]
 BatchFiles = Annotated[int | None, _reading("--batch-files", "Commit after about this many files.", min=1)]
+
+Radius = Annotated[
+    int | None, typer.Option(help="Bits within which a code is a candidate.", min=0, rich_help_panel=SEARCH)
+]
+Budget = Annotated[
+    int, typer.Option(help="Candidates to verify per picture.", min=1, max=10_000, rich_help_panel=SEARCH)
+]
+Exact = Annotated[bool, typer.Option("--exact", help="Never partition the join.", rich_help_panel=SEARCH)]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Index, print the expected cost and stop.", rich_help_panel=SEARCH)
+]

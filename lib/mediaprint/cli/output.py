@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from mediaprint.errors import MediaprintError
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from pyspark.sql import DataFrame
+    from pyspark.sql import DataFrame, SparkSession
 
 SHOWN_ROWS = 20
 
@@ -23,7 +24,7 @@ class TableFormat(StrEnum):
     delta = "delta"
 
 
-def check_output(output: str | None, table_format: TableFormat | None) -> None:
+def check_output(output: str | None, table_format: TableFormat | None, report: str | None = None) -> None:
     """Refuse a bad destination before the work starts."""
     from mediaprint.sources.destinations import check_destination
 
@@ -31,6 +32,10 @@ def check_output(output: str | None, table_format: TableFormat | None) -> None:
         check_destination(output, table_format)
     elif table_format:
         raise MediaprintError("--format needs --output, the folder for the table.")
+    if report:
+        from mediaprint.report.page import check_page_path
+
+        check_page_path(report)
 
 
 def emit(
@@ -74,3 +79,15 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else printable(str(value))
+
+
+def announce(summary: dict[str, object]) -> None:
+    """The closing summary of a command that records no run."""
+    logging.getLogger(__name__).info("%s", summary, extra={"summary": summary})
+
+
+def write_report(spark: SparkSession, lake: str, path: str | None, section: str) -> None:
+    if path:
+        from mediaprint.pipelines.report import report
+
+        report(spark, lake, path, sections=[section])

@@ -43,10 +43,8 @@ class Terminal(logging.Handler):
             for name, value in counts.items()
             if value is not None
         )
-        print(
-            printable(f"{summary['command']} took {summary.get('seconds', 0):.1f} s: {', '.join(parts)}"),
-            file=sys.stderr,
-        )
+        took = f" took {summary['seconds']:.1f} s" if "seconds" in summary else ""
+        print(printable(f"{summary['command']}{took}: {', '.join(parts)}"), file=sys.stderr)
 
     def _show(self, activity: str) -> None:
         from rich.console import Console

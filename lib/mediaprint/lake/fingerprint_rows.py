@@ -18,13 +18,9 @@ def info_row(info: MediaInfo) -> dict[str, Any]:
 
 def to_row(fingerprint: Fingerprint) -> dict[str, Any]:
     codes = np.ascontiguousarray(fingerprint.codes)
-    if fingerprint.damage:
-        status, error = "damaged" if len(codes) else "corrupt", fingerprint.damage
-    else:
-        status, error = ("ok", None) if len(codes) else ("blank", "it has too little detail to fingerprint")
     return info_row(fingerprint.info) | {
-        "status": status,
-        "error": error,
+        "status": fingerprint.status,
+        "error": fingerprint.error,
         "codes": codes.view(f"V{codes.shape[1]}").ravel().tolist(),
         "time_s": fingerprint.time_s.tolist(),
         "variant": fingerprint.variant.tolist(),

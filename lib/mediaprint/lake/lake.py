@@ -19,7 +19,8 @@ from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.schemas import PARTITIONS, TABLES
-from mediaprint.sources.store import spark_uri, store_of, write_bytes
+from mediaprint.sources.roots import Walk, walk_files
+from mediaprint.sources.store import Entry, spark_uri, store_of, write_bytes
 
 if TYPE_CHECKING:
     from mediaprint.lake.run import Run
@@ -55,6 +56,11 @@ class Lake(LakeFolder):
             names = (entry.path for entry in store_of(self.path).children(f"{self.path}/{table}/_delta_log"))
             return max((int(found[1]) for name in names if (found := COMMIT_FILE.search(name))), default=None)
         return None
+
+    def data_files(self, table: str) -> int:
+        """How many Parquet files the table's folder holds, live or not."""
+        files = walk_files(Walk("", f"{self.path}/{table}", ("**", "part-*.parquet")), into_tables=True)
+        return sum(isinstance(file, Entry) for file in files)
 
     def read(self, table: str) -> DataFrame:
         """The table as it is now, whatever is written later."""

@@ -1,5 +1,7 @@
 """The lake's Delta tables. Changing a column changes the format: raise FORMAT_VERSION and add a migration."""
 
+from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
+
 FORMAT_VERSION = 1
 DEFAULT_COLLECTION = "default"
 # Files given to `match` are remembered here, so that they are not read twice and never become references.
@@ -41,5 +43,6 @@ TABLES = {
     "runs": """
         run_id STRING, command STRING, status STRING, error STRING, started TIMESTAMP, seconds DOUBLE, settings STRING,
         summary STRING, timings MAP<STRING, DOUBLE>, versions MAP<STRING, STRING>, tables_read MAP<STRING, BIGINT>""",
+    **EVALUATION_TABLES,
 }
 PARTITIONS = {"fingerprints": ["model"]}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from mediaprint.engine.isolation import extend_time_limit, isolated_map
 from mediaprint.errors import MediaprintError, UnreadableMedia
+from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content, load_ahead, media_id_of
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from mediaprint.media.video import Video
 
 Result = TypeVar("Result")
-TIMEOUT_S = 120
 # A large file gets this much more time to be read, and a video to be decoded.
 SLOWEST_BYTES_PER_S = 2e6
 SLOWEST_DECODING = 10  # seconds per second of video

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, TypeVar
 from blake3 import blake3
 
 from mediaprint.errors import StoreError
-from mediaprint.sources.store import find, is_s3, store_of
+from mediaprint.sources.store import canonical, find, is_s3, store_of
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -92,12 +92,13 @@ def media_id_of(file: BinaryIO) -> str:
 
 
 def is_unchanged(location: Mapping[str, Any]) -> bool:
-    """Whether the file is still there, with the size and time or ETag that it was listed with."""
+    """Whether the file is still there, not as a link, and with the size and time or ETag that it was listed with."""
+    path = location["container"] or location["path"]
     try:
-        entry = find(location["container"] or location["path"])
+        entry = find(path)
     except OSError:
         return False
-    return entry is not None and entry.stamp == location["stamp"].partition("#")[0]
+    return entry is not None and entry.stamp == location["stamp"].partition("#")[0] and canonical(path) == path
 
 
 def load_ahead(locations: list[Mapping[str, Any]]) -> Iterator[Content]:

@@ -90,7 +90,7 @@ def plan_walks(roots: list[Root], wanted: int) -> list[Walk]:
     return [*planned, *frontier]
 
 
-def walk_files(start: Walk) -> Iterator[Entry | tuple[str, str]]:
+def walk_files(start: Walk, *, into_tables: bool = False) -> Iterator[Entry | tuple[str, str]]:
     """The files, and a (path, cause) for each folder that could not be listed."""
     pending, linked = [start], {(start.folder, start.patterns)}
     while pending:
@@ -98,7 +98,7 @@ def walk_files(start: Walk) -> Iterator[Entry | tuple[str, str]]:
         try:
             if find(f"{walk.folder}/{LAKE_MARKER}"):
                 continue
-            if find(f"{walk.folder}/_delta_log"):  # its folder also holds deleted rows
+            if not into_tables and find(f"{walk.folder}/_delta_log"):  # its folder also holds deleted rows
                 yield walk.folder, "is a Delta table: name it as a source of its own"
                 continue
             for entry in store_of(walk.folder).children(walk.folder):

@@ -1,0 +1,16 @@
+from typing import Annotated
+
+import typer
+
+from mediaprint.cli import options
+from mediaprint.cli.state import spark_for
+
+
+def compact(
+    lake: options.LakePath,
+    retain_hours: Annotated[float, typer.Option(help="Keep older table versions this long for readers.", min=0)] = 168,
+) -> None:
+    """Merge small files, and delete unused fingerprints and old table versions."""
+    from mediaprint.pipelines.upkeep import compact
+
+    compact(spark_for(lake), lake, retain_hours=retain_hours)

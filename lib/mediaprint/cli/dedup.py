@@ -1,0 +1,67 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from mediaprint.cli import options
+from mediaprint.cli.option_groups import reading_options, searching_options, with_options
+from mediaprint.cli.output import check_output, emit, write_report
+from mediaprint.cli.state import spark_for
+from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.settings import Reading, Searching
+
+PREFER_HELP = (
+    "Comma-separated rules for the keeper, before the default resolution,duration,quality,size: also smallest, newest, "
+    "oldest, shortest-path, collection:NAME, path:FOLDER, or a kept column. A leading - reverses one."
+)
+
+
+class Drop(StrEnum):
+    identical = "identical"
+    same = "same"
+    edited = "edited"
+
+
+@with_options(reading_options, into="reading")
+@with_options(searching_options, into="searching")
+def dedup(
+    lake: options.LakePath,
+    sources: options.OptionalSources = None,
+    protect: Annotated[list[str] | None, typer.Option(help="A collection that is never dropped. Repeatable.")] = None,
+    prefer: Annotated[list[str] | None, typer.Option(help=PREFER_HELP)] = None,
+    drop: Annotated[Drop, typer.Option(help="The loosest relation to its keeper that drops a file.")] = Drop.same,
+    only: Annotated[list[str] | None, typer.Option(help="Plan for these collections and the protected ones.")] = None,
+    model: options.ModelName = DEFAULT_MODEL,
+    collection: options.Collection = None,
+    explain: options.Explain = False,
+    output: options.Output = None,
+    table_format: options.Format = None,
+    report: options.Report = None,
+    searching: Searching | None = None,
+    reading: Reading | None = None,
+) -> None:
+    """Index the sources, group the copies in the lake and plan which to keep. Deletes nothing."""
+    from mediaprint.pipelines.dedup import dedup
+
+    check_output(output, table_format, report)
+    spark = spark_for(*sources or (), lake, table_format and output)
+    plan = dedup(
+        spark,
+        sources,
+        lake,
+        model=model,
+        collection=collection,
+        only=only or (),
+        protect=protect or (),
+        prefer=",".join(prefer or ()),
+        drop=drop.value,
+        searching=searching,
+        reading=reading,
+        explain=explain,
+    )
+    if explain:
+        return emit(plan, output, table_format)
+    if not output:
+        plan = plan.orderBy(plan.group_id.asc_nulls_last(), plan.keep.desc(), "path")
+    emit(plan, output, table_format, shown=("group_id", "keep", "relation", "reason", "path"), partition_by=["keep"])
+    write_report(spark, lake, report, "dedup")

@@ -1,0 +1,57 @@
+from typing import Annotated
+
+import typer
+
+from mediaprint.cli import options
+from mediaprint.cli.option_groups import reading_options, searching_options, with_options
+from mediaprint.cli.output import check_output, emit, write_report
+from mediaprint.cli.state import spark_for
+from mediaprint.pipelines.settings import Reading, Searching
+
+SHOWN = ("relation", "score", "query_start_s", "query_end_s", "reference_start_s", "query_path", "reference_path")
+QUERIES_HELP = "The collection to look for; with sources, the one to keep them in."
+
+
+@with_options(reading_options, into="reading")
+@with_options(searching_options, into="searching")
+def match(
+    lake: options.LakePath,
+    sources: options.OptionalSources = None,
+    query_collection: Annotated[
+        str | None, typer.Option("--query-collection", "--collection", help=QUERIES_HELP)
+    ] = None,
+    against: Annotated[list[str] | None, typer.Option(help="A collection of references. Default: all others.")] = None,
+    hashes: Annotated[str | None, typer.Option(help="Match against this list of PDQ hashes, unverified.")] = None,
+    only_new: Annotated[bool, typer.Option("--only-new", help="Skip the queries that were answered before.")] = False,
+    model: Annotated[str | None, typer.Option(help=f"{options.MODEL_HELP} Default: gradient.")] = None,
+    explain: options.Explain = False,
+    output: options.Output = None,
+    table_format: options.Format = None,
+    report: options.Report = None,
+    searching: Searching | None = None,
+    reading: Reading | None = None,
+) -> None:
+    """Find files, or a stored collection, among the lake's references."""
+    from mediaprint.pipelines.match import match
+
+    check_output(output, table_format, report)
+    spark = spark_for(*sources or (), lake, hashes, table_format and output)
+    matches = match(
+        spark,
+        sources,
+        lake,
+        model=model,
+        query_collection=query_collection,
+        against=against or (),
+        hashes=hashes,
+        only_new=only_new,
+        searching=searching,
+        reading=reading,
+        explain=explain,
+    )
+    if explain:
+        return emit(matches, output, table_format)
+    if not output:
+        matches = matches.orderBy("query_path", "query_start_s", matches.score.desc())
+    emit(matches, output, table_format, shown=SHOWN, partition_by=["relation"])
+    write_report(spark, lake, report, "match")

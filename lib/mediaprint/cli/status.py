@@ -1,0 +1,32 @@
+import json
+
+from mediaprint.cli import options
+from mediaprint.cli.output import check_output, emit, print_table
+from mediaprint.cli.state import spark_for, state
+
+SHOWN_RUNS = 5
+
+
+def status(lake: options.LakePath, output: options.Output = None, table_format: options.Format = None) -> None:
+    """Show what a lake holds, its models and its latest runs."""
+    from mediaprint.lake.folder import LakeFolder
+    from mediaprint.lake.lake import Lake
+    from mediaprint.pipelines.upkeep import status
+
+    check_output(output, table_format)
+    LakeFolder(lake)  # a wrong path needs no JVM to tell
+    spark = spark_for(lake, table_format and output)
+    if output:
+        return emit(status(spark, lake), output, table_format)
+    opened = Lake(spark, lake)
+    runs = opened.read("runs").orderBy("run_id", ascending=False).limit(SHOWN_RUNS)
+    parts = {
+        "media": status(spark, lake),
+        "models": opened.view("models").select("name", "version", "features", "bits", "radius"),
+        "runs": runs.select("run_id", "command", "status", "seconds"),
+    }
+    if state.json:
+        return print(json.dumps({name: [row.asDict() for row in part.collect()] for name, part in parts.items()}))
+    for part in parts.values():
+        print_table(part, limit=1000)
+        print()

@@ -1,0 +1,99 @@
+"""Group the copies in a lake and choose their keepers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.run import Run
+from mediaprint.lake.schemas import DEFAULT_COLLECTION, QUERY_COLLECTION
+from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.collections import require_collections
+from mediaprint.pipelines.contents import coded_contents
+from mediaprint.pipelines.index import index_roots, stored_files, summarise
+from mediaprint.pipelines.keepers import DROP_LEVELS
+from mediaprint.pipelines.pairs import Pairing
+from mediaprint.pipelines.plan import decide
+from mediaprint.pipelines.preference import keeper_order, named_columns, rules_in
+from mediaprint.pipelines.settings import Reading, Searching
+from mediaprint.sources.roots import Sources, as_list, resolve_roots
+
+
+def dedup(
+    spark: SparkSession,
+    sources: Sources | None,
+    lake: Location,
+    *,
+    model: str = DEFAULT_MODEL,
+    collection: str | None = None,
+    only: str | Sequence[str] = (),
+    protect: str | Sequence[str] = (),
+    prefer: str | Sequence[str] = (),
+    drop: str = "same",
+    searching: Searching | None = None,
+    reading: Reading | None = None,
+    explain: bool = False,
+) -> DataFrame:
+    """Index the sources into `collection`, and return a decision for every file of the lake. No source is changed.
+
+    `only` limits the plan to some collections and the protected ones; so does `collection` when there are no sources.
+    With `explain`, the result is one row of expected costs.
+    """
+    if drop not in DROP_LEVELS:
+        raise MediaprintError(f"`drop` is one of {', '.join(DROP_LEVELS)}, not {drop!r}.")
+    sources, protect, rules = as_list(sources), as_list(protect), rules_in(prefer)
+    only = as_list(only) or ([collection] if collection and not sources else [])
+    searching, reading, roots = searching or Searching(), reading or Reading(), resolve_roots(sources)
+    target = Lake(spark, lake, create=bool(sources))
+    settings = {"sources": sources, "model": model, "collection": collection, "only": only, "protect": protect}
+    with target.run("dedup", **settings, prefer=rules, drop=drop, **asdict(searching), **asdict(reading)) as run:
+        collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
+        require_collections(target, {*only, *protect} - {collection if sources else None})
+        order = keeper_order(rules, _kept_columns(target, rules, reading))
+        listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
+        scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
+        files = _marked(run, stored_files(run, scope, chosen, reading), listed, protect)
+        if roots:
+            summarise(run, files.where("listed"), reading)
+        pairing = Pairing(run, chosen, searching, coded_contents(files, ~F.col("listed")))
+        if explain:
+            return pairing.finder.explain(pairing.new, files.agg(F.avg("size")).collect()[0][0] or 0)
+        pairs, groups = pairing.update()
+        with run.phase("decide", "Choosing keepers"):
+            plan = run.materialise(decide(files, pairs, groups, order, drop))
+            run.summary |= _totals(plan)
+            target.replace("decisions", run.labelled(plan))
+        return target.read("decisions")
+
+
+def _kept_columns(lake: Lake, rules: list[str], reading: Reading) -> set[str]:
+    columns = set(reading.layout.keep_columns)
+    if set(named_columns(rules)) - columns:
+        stored = lake.read("files").select(F.explode(F.map_keys("attributes"))).distinct()
+        columns |= {row[0] for row in stored.collect()}
+    return columns
+
+
+def _marked(run: Run, files: DataFrame, listed: DataFrame | None, protect: list[str]) -> DataFrame:
+    """Adds whether this run listed a file, whether it is protected, and whether the last plan kept it."""
+    seen = (files.limit(0) if listed is None else listed).select("collection", "path", F.lit(True).alias("listed"))
+    kept = run.lake.read("decisions").select("collection", "path", F.col("keep").alias("was_keeper"))
+    keys = ["collection", "path"]
+    # A path is protected in every collection that lists it.
+    protected = F.max(F.col("collection").isin(protect)).over(Window.partitionBy("path")) if protect else F.lit(False)
+    marks = {"listed": F.col("listed").isNotNull(), "protected": protected}
+    return run.materialise(files.join(seen, keys, "left").join(kept, keys, "left").withColumns(marks))
+
+
+def _totals(plan: DataFrame) -> dict[str, int]:
+    dropped = ~F.col("keep")
+    totals = plan.agg(
+        F.count_distinct("group_id").alias("groups"),
+        F.count_if("keep").alias("keep"),
+        F.count_if(dropped).alias("drop"),
+        F.coalesce(F.sum(F.when(dropped, F.col("size"))), F.lit(0)).alias("bytes_to_reclaim"),
+    )
+    return totals.collect()[0].asDict()

@@ -1,0 +1,123 @@
+"""Find queries among the references."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.fingerprint_rows import READABLE
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.run import Run
+from mediaprint.lake.schemas import QUERY_COLLECTION
+from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.candidates import Finder
+from mediaprint.pipelines.collections import require_collections
+from mediaprint.pipelines.index import index_roots, stored_files, summarise
+from mediaprint.pipelines.known_hashes import STRICT_DISTANCE, HashSearch
+from mediaprint.pipelines.media_search import MediaSearch
+from mediaprint.pipelines.settings import Reading, Searching
+from mediaprint.sources.hash_lists import read_hash_list
+from mediaprint.sources.roots import Source, Sources, as_list, resolve_roots
+
+ANSWERED = ("matched", "no_match")
+
+
+def match(
+    spark: SparkSession,
+    sources: Sources | None,
+    lake: Location,
+    *,
+    model: str | None = None,
+    query_collection: str | None = None,
+    against: str | Sequence[str] = (),
+    hashes: Source | None = None,
+    only_new: bool = False,
+    searching: Searching | None = None,
+    reading: Reading | None = None,
+    explain: bool = False,
+) -> DataFrame:
+    """One row for each picture or stretch of video that a query shares with a reference.
+
+    The queries are the sources, kept in `query_collection` if one is named; or with no sources, all of that collection.
+    The references are the `against` collections, by default all the others; or the list of `hashes` (of PDQ, by default).
+    """
+    sources, against, searching, reading = (
+        as_list(sources),
+        as_list(against),
+        searching or Searching(),
+        reading or Reading(),
+    )
+    if not sources and not query_collection:
+        raise MediaprintError("Give the files to look for, or a stored collection with --query-collection.")
+    roots, collection = resolve_roots(sources), query_collection or QUERY_COLLECTION
+    target = Lake(spark, lake, create=bool(hashes and sources))
+    question = {"model": model or ("pdq" if hashes else DEFAULT_MODEL), "against": sorted(against), "hashes": hashes}
+    settings = {"sources": sources, "query_collection": query_collection, "only_new": only_new, **question}
+    with target.run("match", **settings, **asdict(searching), **asdict(reading)) as run:
+        chosen = target.model(str(question["model"]), pin=True)
+        require_collections(target, {*against, query_collection} - {collection if sources else None})
+        known = read_hash_list(spark, str(hashes)) if hashes else None
+        if known and searching.radius is None:
+            searching = replace(searching, radius=round(STRICT_DISTANCE * chosen.bits))
+        is_query = F.col("collection") == collection
+        is_reference = F.lit(False) if known else _references(against, collection)
+        listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
+        files = run.materialise(stored_files(run, is_query | is_reference, chosen, reading))
+        queries = files.where(is_query) if listed is None else files.join(listed, ["collection", "path"], "semi")
+        summarise(run, queries, reading)
+        asked = json.dumps({**question, "radius": searching.radius}, default=str)
+        queries = run.materialise(_with_history(target, queries, asked if only_new else None))
+        finder, unanswered = Finder(run, chosen, searching), queries.where("NOT answered")
+        search = (
+            HashSearch(finder, unanswered, known)
+            if known
+            else MediaSearch(finder, unanswered, files.where(is_reference))
+        )
+        if explain:
+            return finder.explain(search.size, 0 if known else files.agg(F.avg("size")).collect()[0][0] or 0)
+        matches, crowded = search.matches()
+        _commit(run, queries.withColumn("settings", F.lit(asked)), matches, crowded, finder)
+        return target.read("matches").where(F.col("run_id") == run.id)
+
+
+def _references(against: list[str], queries: str) -> Column:
+    return F.col("collection").isin(against) if against else ~F.col("collection").isin(queries, QUERY_COLLECTION)
+
+
+def _with_history(lake: Lake, queries: DataFrame, question: str | None) -> DataFrame:
+    """Adds `answered`: an earlier run put the same question about this path with this content."""
+    if question is None:
+        return queries.withColumn("answered", F.lit(False))
+    earlier = lake.read("queries").where((F.col("settings") == question) & F.col("outcome").isin(*ANSWERED))
+    earlier = earlier.select("path", "media_id", F.lit(True).alias("answered")).distinct()
+    return queries.join(earlier, ["path", "media_id"], "left").fillna({"answered": False})
+
+
+def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame, finder: Finder) -> None:
+    with run.phase("commit", "Committing"):
+        matches = run.materialise(matches.withColumn("exact", F.lit(finder.summary()["exact"])))
+        counts = matches.groupBy(F.col("query_path").alias("path")).agg(F.count("*").alias("matches"))
+        crowded = crowded.select(F.col("query_id").alias("media_id"), F.lit(True).alias("budget_reached")).distinct()
+        outcome = (
+            F.when(F.col("answered"), "already_answered")
+            .when(F.col("matches") > 0, "matched")
+            .when(F.col("status").isin(*READABLE), "no_match")
+            .otherwise("unreadable")
+        )
+        queries = queries.join(counts, "path", "left").join(crowded, "media_id", "left")
+        queries = run.materialise(
+            queries.fillna({"matches": 0, "budget_reached": False}).withColumn("outcome", outcome)
+        )
+        totals = queries.agg(
+            F.count_if(F.col("outcome") == "matched").alias("matched"),
+            F.count_if("answered").alias("already_answered"),
+            F.coalesce(F.sum("matches"), F.lit(0)).alias("matches"),
+            F.count_if("budget_reached").alias("budget_reached"),
+        )
+        run.summary |= totals.collect()[0].asDict() | finder.summary()
+        if run.summary["matches"] or run.lake.version("matches") is None:
+            run.lake.append("matches", run.labelled(matches))
+        run.lake.append("queries", run.labelled(queries))

@@ -1,0 +1,29 @@
+"""The settings that several operations share."""
+
+from dataclasses import dataclass, field
+
+from mediaprint.sources.layout import Layout
+
+TIMEOUT_S = 120
+DEFAULT_BUDGET = 32
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How sources are read, wherever a command takes them."""
+
+    layout: Layout = field(default_factory=Layout)
+    thumbnails: bool | None = None  # None keeps the lake's earlier choice, which starts as True
+    timeout_s: int = TIMEOUT_S
+    retry_failed: bool = False
+    max_failed: float = 1.0  # the run fails if a larger share of the listed files does
+    batch_files: int | None = None  # by default, batches are sized by bytes
+
+
+@dataclass(frozen=True)
+class Searching:
+    """How far and how hard `match` and `dedup` look."""
+
+    radius: int | None = None  # by default the model's
+    budget: int = DEFAULT_BUDGET  # candidates verified per picture, and per minute of video
+    exact: bool = False  # never partition the join, however large

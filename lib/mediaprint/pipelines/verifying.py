@@ -1,0 +1,57 @@
+"""Bringing each candidate pair its fingerprints and thumbnails, and comparing them on the executors."""
+
+import math
+from collections.abc import Iterator
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mediaprint.engine.isolation import isolated_map
+from mediaprint.engine.rows import Row, map_rows
+from mediaprint.engine.sharing import share, task_slots
+from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
+from mediaprint.pipelines.comparing import Comparer
+from mediaprint.pipelines.reading import TIMEOUT_S
+
+VERDICT = """
+    query_id STRING, reference_id STRING, relation STRING, query_coverage DOUBLE, reference_coverage DOUBLE,
+    query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN,
+    matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
+                         reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
+PAIRS_PER_TASK = 20_000
+# Up to this many pairs in a much larger lake, the Parquet reader is told which thumbnails to read.
+LOOKED_UP_PAIRS = 2500
+CONTENTS_PER_LOOK_UP = 100
+
+
+def verify(
+    candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+) -> DataFrame:
+    """`candidates` is materialised. `contents` has each `media_id` with its `location`. Gives the VERDICT columns."""
+    spark = candidates.sparkSession
+    count, videos = candidates.agg(F.count("*"), F.count_if(F.size("seeds") > 0)).collect()[0]
+    needed = candidates.select(F.explode(F.array("query_id", "reference_id")).alias("media_id"))
+    if count <= min(LOOKED_UP_PAIRS, lake_size / CONTENTS_PER_LOOK_UP):
+        prints = prints.where(F.col("media_id").isin([row.media_id for row in needed.collect()]))
+    else:
+        prints = prints.join(needed, "media_id", "semi")
+    sides = prints.hint("merge").join(contents.select("media_id", "location"), "media_id")
+    side = F.struct("media_id", "status", "location", *FINGERPRINT_COLUMNS)
+    pairs = candidates.select("query_id", "reference_id", "seeds")
+    for role in ("query", "reference"):
+        pairs = pairs.join(
+            sides.select(F.col("media_id").alias(f"{role}_id"), side.alias(role)).hint("merge"), f"{role}_id"
+        )
+    slots = task_slots(spark)
+    tasks = max(
+        slots * min(4, math.ceil((count + 50 * videos) / 2000)), math.ceil((count + 50 * videos) / PAIRS_PER_TASK), 1
+    )
+    # In this order, members of shards are read forwards.
+    order = [f"{role}.location.{column}" for column in ("container", "position") for role in ("query", "reference")]
+    shared = share(spark, comparer)
+
+    def compare(rows: Iterator[Row]) -> Iterator[Row]:
+        for pair, verdict in isolated_map(shared.value, rows, TIMEOUT_S):
+            yield pair | (verdict if isinstance(verdict, dict) else {"settled": False})
+
+    return map_rows(pairs.repartition(tasks, "query_id", "reference_id").sortWithinPartitions(*order), compare, VERDICT)
