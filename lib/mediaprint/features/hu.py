@@ -8,6 +8,7 @@ HEIGHT, WIDTH = 120, 160
 RADII = (12, 24, 36, 48, 60)
 INVARIANTS = 7
 POWERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1), (1, 2), (0, 3))  # of x and y
+_FLAT_RANGE = 4  # grey levels
 
 
 def circle_moments(frames: np.ndarray) -> np.ndarray:
@@ -38,6 +39,19 @@ def hu_invariants(moments: np.ndarray) -> np.ndarray:
     return np.stack(invariants, axis=-1)
 
 
+def rooted(invariants: np.ndarray) -> np.ndarray:
+    """The signed root of each invariant by its degree, so that all vary on one scale; near 0 for a flat circle."""
+    roots = np.abs(invariants) ** (1 / np.array([1, 2, 2, 2, 4, 3, 4]))
+    roots[..., :6] *= np.sign(invariants[..., :6])  # a mirror flips the seventh's sign, so that one is dropped
+    roots[..., 0] -= 1 / (2 * np.pi)
+    return roots.astype(np.float32)
+
+
+def flat_frames(frames: np.ndarray) -> np.ndarray:
+    """Which frames show nothing inside the largest circle."""
+    return np.ptp(frames.reshape(len(frames), -1).take(_scattered_places(), axis=1), axis=1) <= _FLAT_RANGE
+
+
 def _normalised_central(moments: np.ndarray) -> list[np.ndarray]:
     flat = _flat_moments()
     moments = np.where(moments[..., :1] > 0, moments, flat)  # a black circle is as flat as a grey one
@@ -56,6 +70,11 @@ def _normalised_central(moments: np.ndarray) -> list[np.ndarray]:
 @cache
 def _flat_moments() -> np.ndarray:
     return circle_moments(np.ones((1, HEIGHT, WIDTH), np.uint8))[0]
+
+
+@cache
+def _scattered_places() -> np.ndarray:
+    return np.concatenate([places[::7] for places, _ in _rings()])
 
 
 @cache

@@ -93,9 +93,8 @@ def _features(name: str, parameters: dict[str, Any], key: str) -> Features:
 
 
 def _unfitted(name: str, features: Any, radius: int | None) -> Model:
-    return Model(
-        name, features, features.bits, checked_radius(features.radius if radius is None else radius, features.bits)
-    )
+    chosen = features.radius if radius is None else checked_radius(radius, features.bits)
+    return Model(name, features, features.bits, chosen)
 
 
 def _fitted(run: Run, listing: DataFrame, name: str, features: Features, recipe: Recipe, radius: int | None) -> Model:
