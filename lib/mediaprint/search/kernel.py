@@ -127,7 +127,7 @@ def _batched(pieces: Iterable[Hits]) -> Iterator[Hits]:
 
 
 def _nearest(batches: Iterable[Hits], start: int, limits: np.ndarray, nearest: int) -> Hits:
-    """The best hits of each code of a left block. A hit is one integer, which sorts by left row, distance, right row."""
+    """The best hits of each code of a left block. A hit is one integer that sorts by left row, distance, right row."""
     best, pending = np.empty(0, np.int64), []
     for hits in batches:
         pending.append((hits.left - start) << 46 | hits.distance << 36 | hits.right)

@@ -44,7 +44,7 @@ def merge_plane(_: Any, target: Any, target_at: Any, source: Any, source_at: Any
 
 @intrinsic
 def lanes_reaching(_: Any, table: Any, places: Any, first: Any, count: Any, needed: Any, lanes: Any) -> Any:
-    """Add up the planes of `table` at `places[first : first + count]`, and mark in `lanes` the sums that reach `needed`.
+    """Add the planes of `table` at `places[first : first + count]`, and mark in `lanes` the sums that reach `needed`.
 
     Returns whether any does. Each lane's counter starts `needed` short of overflowing, so the carry is the answer.
     """

@@ -1,20 +1,21 @@
 """Reading a table that a user hands us: Delta, Parquet, JSON Lines, or CSV as people and spreadsheets save it."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TextIO
 
+import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
-from mediaprint.engine.rows import Row, map_rows
+from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.store import canonical, find, literal_uri, spark_uri, store_of
+from mediaprint.sources.roots import Root, Walk, resolve_roots, walk_files
+from mediaprint.sources.store import Entry, find, literal_uri, spark_uri, store_of
+from mediaprint.sources.text_tables import Headless, TextLayout, find_layout, one_path_per_line, text_rows
 
 JSON_TABLES = (".jsonl", ".ndjson")
 TEXT_TABLES = (".csv", ".tsv", ".txt", *JSON_TABLES)
-TITLE_LINES = 20
+PLACE = "mediaprint place"
+_BATCH_ROWS = 10_000
 
 
 def is_delta(path: str) -> bool:
@@ -23,40 +24,65 @@ def is_delta(path: str) -> bool:
 
 def read_table(spark: SparkSession, source: str, known_columns: Sequence[str]) -> DataFrame:
     """CSV columns are text. Its header is the first line that has a known column; with none, each line is a `path`."""
-    path = canonical(source)
-    if (entry := find(path)) is None:
-        raise MediaprintError(f"{source} does not exist.")
-    if entry.size is None and is_delta(path):
-        return spark.read.format("delta").load(spark_uri(path))
-    if entry.size is None or path.lower().endswith(".parquet"):
-        return spark.read.parquet(literal_uri(path))
-    if path.lower().endswith(JSON_TABLES):
-        return spark.read.json(literal_uri(path), primitivesAsString=True, mode="FAILFAST")
-    skipped, delimiter, names = _find_header(path, {name.lower() for name in known_columns if name})
-
-    def rows(_: Iterator[Row]) -> Iterator[Row]:
-        with _open_text(path) as file:
-            for cells in csv.reader(islice(file, skipped, None), delimiter=delimiter):
-                if any(cell.strip() for cell in cells):
-                    yield {f"c{index}": cell for index, cell in enumerate(cells)}
-
-    ddl = ", ".join(f"c{index} STRING" for index in range(len(names)))
-    return map_rows(spark.range(0, 1, 1, 1), rows, ddl).toDF(*names)
+    return read_placed_table(spark, source, known_columns, one_path_per_line).drop(PLACE)
 
 
-def _open_text(path: str) -> TextIO:
-    return io.TextIOWrapper(store_of(path).open(path), encoding="utf-8-sig", newline="")
+def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[str], headless: Headless) -> DataFrame:
+    """A file, folder or glob. Rows of text get a column `PLACE`: their line, after the file if there are several."""
+    roots = resolve_roots(source)
+    first = roots[0].entry
+    if len(roots) == 1 and first.size is None and not roots[0].patterns:
+        if is_delta(first.path):
+            return spark.read.format("delta").load(spark_uri(first.path))
+        if not any(
+            _has_suffix(entry.name, TEXT_TABLES) for entry in islice(store_of(source).children(first.path), 100)
+        ):
+            return spark.read.parquet(literal_uri(first.path))
+    files = sorted(path for root in roots for path in _files_of(root))
+    if not files:
+        raise MediaprintError(f"{source} matches no file.")
+    if parquet := [path for path in files if _is_parquet(path)]:
+        return spark.read.parquet(*map(literal_uri, parquet))
+    if _has_suffix(files[0], JSON_TABLES):
+        return spark.read.json(list(map(literal_uri, files)), primitivesAsString=True, mode="FAILFAST")
+    return _read_text(spark, files, known_columns, headless)
 
 
-def _find_header(path: str, known: set[str]) -> tuple[int, str, list[str]]:
-    try:
-        with _open_text(path) as file:
-            lines = list(islice(file, TITLE_LINES))
-    except UnicodeDecodeError:
-        raise MediaprintError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
-    for number, line in enumerate(lines, start=1):
-        for delimiter in ",;\t|":
-            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
-            if known & {name.lower() for name in names}:
-                return number, delimiter, names
-    return 0, "\x1f", ["path"]
+def _has_suffix(path: str, suffixes: tuple[str, ...]) -> bool:
+    return path.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def _is_parquet(path: str) -> bool:
+    return _has_suffix(path, (".parquet", ".parq", ".pq"))
+
+
+def _files_of(root: Root) -> Iterator[str]:
+    if root.entry.size is not None:
+        yield root.entry.path
+        return
+    for found in walk_files(Walk(root.name, root.entry.path, root.patterns)):
+        if not isinstance(found, Entry):
+            raise MediaprintError(" ".join(found))
+        if not found.name.startswith((".", "_SUCCESS")):  # what Spark and Hadoop leave beside a table's parts
+            yield found.path
+
+
+def _read_text(spark: SparkSession, files: list[str], known_columns: Sequence[str], headless: Headless) -> DataFrame:
+    names = find_layout(files[0], known_columns, headless).names
+
+    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for path in (files[number] for batch in numbers for number in batch["id"].to_pylist()):
+            layout = find_layout(path, known_columns, headless)
+            if layout.names != names:
+                raise MediaprintError(f"{path} and {files[0]} have different columns.")
+            yield from _text_batches(path, layout, f"{path}:" if len(files) > 1 else "")
+
+    schema = struct_of(", ".join(f"c{index} STRING" for index in range(len(names) + 1)))
+    return spark.range(0, len(files), 1, len(files)).mapInArrow(read, schema).toDF(PLACE, *names)
+
+
+def _text_batches(path: str, layout: TextLayout, prefix: str) -> Iterator[pa.RecordBatch]:
+    rows = text_rows(path, layout)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        columns = [[f"{prefix}{line}" for line, _ in batch], *zip(*(cells for _, cells in batch), strict=True)]
+        yield pa.record_batch({f"c{index}": pa.array(column, pa.string()) for index, column in enumerate(columns)})

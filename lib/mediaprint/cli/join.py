@@ -1,0 +1,48 @@
+import logging
+import time
+from typing import Annotated, Any
+
+import typer
+
+from mediaprint.cli import options
+from mediaprint.cli.output import check_output, emit
+from mediaprint.cli.state import spark_for
+
+TABLE_HELP = "Parquet, Delta, CSV or JSON Lines with `id` and hex `hash` columns, or a list of hashes."
+log = logging.getLogger(__name__)
+
+
+def _column(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Columns")
+
+
+def join(
+    left: Annotated[str, typer.Argument(help=TABLE_HELP)],
+    radius: Annotated[int, typer.Option(help="The most bits in which a pair may differ.", min=0, max=512)],
+    right: Annotated[str | None, typer.Argument(help="A second table. Without it, LEFT joins itself.")] = None,
+    recall: Annotated[
+        float | None,
+        typer.Option(help="Allow a faster join that keeps this share of pairs, such as 0.98.", min=0.01, max=1),
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Find every pair, whatever --recall says.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Give the plan and its cost, and stop.")] = False,
+    id_column: Annotated[str | None, _column("The column of ids.")] = None,
+    hash_column: Annotated[str | None, _column("The column of hashes.")] = None,
+    right_id_column: Annotated[str | None, _column("RIGHT's column of ids, if it differs.")] = None,
+    right_hash_column: Annotated[str | None, _column("RIGHT's column of hashes, if it differs.")] = None,
+    output: options.Output = None,
+    table_format: options.Format = None,
+) -> None:
+    """Find the pairs of hashes within a Hamming radius, in one table or between two."""
+    from mediaprint.pipelines.join import PlannedJoin, read_sides
+
+    started = time.monotonic()
+    check_output(output, table_format)
+    spark = spark_for(left, right, table_format and output)
+    sides = read_sides(spark, left, right, id_column, hash_column, right_id_column, right_hash_column)
+    planned = PlannedJoin.of(*sides, radius=radius, recall=None if exact else recall)
+    summary = planned.explanation() if explain else planned.summary()
+    if not explain:
+        emit(planned.pairs(), output, table_format, shown=("left_id", "right_id", "distance"))
+    summary = {"command": "join", **summary, "seconds": round(time.monotonic() - started, 3)}
+    log.info("%s", summary, extra={"summary": summary})
