@@ -1,0 +1,127 @@
+"""Fit the line from query time to reference time near a seed, and follow it as far as the videos agree."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mediaprint.search.video_tracks import STEP_S, Signals, Track
+
+PIECE = 24  # ticks on either side of a seed that decide its line
+REACH = 160  # ticks on either side of a seed's reference time that are searched: a calm shot's seed can be far off
+_SPEEDS = np.array([1, 0.8, 0.833, 0.87, 0.9, 0.93, 0.96, 1.04, 1.07, 1.1, 1.15, 1.2, 1.25])
+_BLOCKS = (32, 256)  # the shortest and longest advance, in ticks
+_GIVE_UP = 8.0  # a stretch ends when its evidence has fallen this far below its peak
+_CHANGE_COST = 0.015  # of the evidence: what a speed other than 1, or a correction, has to gain
+_CHANCE_MOTION = 0.3
+
+
+class Line(NamedTuple):
+    """In ticks."""
+
+    query: int
+    reference: float
+    speed: float
+
+    def at(self, query_ticks: np.ndarray) -> np.ndarray:
+        return self.reference + (query_ticks - self.query) * self.speed
+
+
+# One record per query tick of a stretch. `stir` is the lesser of the two sides' motion, and `motion` their agreement.
+STEP = np.dtype([(name, "f8") for name in ("query", "reference", "evidence", "shown", "look", "motion", "stir")])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    query: Track
+    reference: Track
+    unlike: float  # the likeness of looks that is evidence neither way
+
+    def line_near(self, query_tick: int, reference_tick: int) -> Line:
+        ticks = _within(np.arange(query_tick - PIECE, query_tick + PIECE + 1), self.query)
+        centres = _within(np.arange(reference_tick - REACH, reference_tick + REACH + 1), self.reference)
+        paths = centres[None, :, None] + _SPEEDS[:, None, None] * (ticks - query_tick)
+        table = self._table(ticks, paths)
+        totals = table.totals(paths) * np.where(_SPEEDS == 1, 1, 1 - _CHANGE_COST)[:, None]
+        speed, centre = np.unravel_index(np.argmax(totals - 1e-5 * np.abs(centres - reference_tick)), totals.shape)
+        return Line(query_tick, float(centres[centre]), float(_SPEEDS[speed]))
+
+    def follow(self, line: Line) -> np.ndarray:
+        """The steps of the stretch through the line's own point, in order of time."""
+        return np.concatenate([self._advance(line, -1)[::-1], self._advance(line, 1)])
+
+    def _advance(self, line: Line, direction: int) -> np.ndarray:
+        blocks, total, peak, kept, count = [np.empty(0, STEP)], 0.0, 0.0, 0, 0
+        ahead, start = line, line.query - (direction < 0)
+        while total > peak - _GIVE_UP:
+            length = int(np.clip(count, *_BLOCKS))
+            ticks = _within(start + direction * (count + np.arange(length)), self.query)
+            if not len(ticks):
+                break
+            blocks.append(steps := self._block(ticks, ahead, adjust=count > 0))
+            sums = total + np.cumsum(steps["evidence"])
+            lost = np.flatnonzero(sums <= np.maximum.accumulate(np.maximum(sums, peak)) - _GIVE_UP)
+            sums = sums[: lost[0] + 1] if len(lost) else sums
+            if sums.max() > peak:
+                peak, kept = sums.max(), count + int(sums.argmax()) + 1
+            total, count = sums[-1], count + len(ticks)
+            ahead = _onward(line, steps[-1])
+        return np.concatenate(blocks)[:kept]
+
+    def _block(self, ticks: np.ndarray, line: Line, adjust: bool) -> np.ndarray:
+        """The line may shift a little, and bend more, to make up for an inexact speed."""
+        shifts, bends = np.meshgrid(*(([0, -1, 1], [0, -1, 1, -2, 2, -3, 3]) if adjust else ([0], [0])))
+        paths = line.at(ticks) + shifts.reshape(-1, 1) + bends.reshape(-1, 1) * np.linspace(0, 1, len(ticks))
+        table = self._table(ticks, paths)
+        totals = table.totals(paths)
+        totals[1:] *= 1 - _CHANGE_COST
+        return table.steps(paths[totals.argmax()])
+
+    def _table(self, ticks: np.ndarray, paths: np.ndarray) -> "_Table":
+        low, first = int(ticks.min()), int(np.floor(paths.min()))
+        query = Signals(*(signal[ticks - low] for signal in self.query.signals(low, int(ticks.max()) + 1)))
+        return _Table(ticks, first, query, self.reference.signals(first, int(paths.max()) + 2), self.unlike)
+
+
+class _Table:
+    """Every tick of a piece of the query against every tick of a piece of the reference."""
+
+    def __init__(self, ticks: np.ndarray, first: int, query: Signals, reference: Signals, unlike: float) -> None:
+        self._ticks, self._first, self._rows = ticks, first, np.arange(len(ticks))
+        self._look = query.look @ reference.look.T
+        self._motion = query.motion @ reference.motion.T
+        self._stir = np.minimum.outer(*(np.square(side.motion).sum(axis=1) for side in (query, reference)))
+        self._shown = np.outer(query.shown, reference.shown)
+        alike = np.maximum((self._look - unlike) / (1 - unlike), -1)
+        # Black against black proves nothing, but it carries a stretch on.
+        blank = np.where(np.outer(~query.shown, ~reference.shown), 0.01, -0.5)
+        evidence = np.where(self._shown, alike / 2 + 2 * (self._motion - _CHANCE_MOTION * self._stir), blank)
+        self._evidence = np.where(reference.inside, evidence, -_GIVE_UP)
+
+    def totals(self, paths: np.ndarray) -> np.ndarray:
+        """Disagreement is not held against a path, since the stretch may end within the piece."""
+        return np.maximum(self._evidence, 0)[self._rows, self._columns(paths)].sum(axis=-1)
+
+    def steps(self, path: np.ndarray) -> np.ndarray:
+        cells = self._rows, self._columns(path)
+        measures = (self._evidence, self._shown, self._look, self._motion, self._stir)
+        return np.rec.fromarrays([self._ticks, path, *(measure[cells] for measure in measures)], dtype=STEP)
+
+    def _columns(self, paths: np.ndarray) -> np.ndarray:
+        return (paths + (0.5 - self._first)).astype(np.intp)
+
+
+def _onward(origin: Line, last: np.void) -> Line:
+    """Continue from the last step at the mean speed so far, or at exactly 1 if that explains it as well."""
+    across, along = last["query"] - origin.query, last["reference"] - origin.reference
+    if abs(across) < PIECE:
+        return origin
+    return Line(int(last["query"]), last["reference"], 1.0 if abs(along - across) <= 1 else along / across)
+
+
+def _within(ticks: np.ndarray, track: Track) -> np.ndarray:
+    return ticks[(ticks >= track.ticks.start) & (ticks < track.ticks.stop)]
+
+
+def tick_of(time_s: float, track: Track) -> int:
+    return min(max(round(time_s / STEP_S), track.ticks.start), track.ticks.stop - 1)

@@ -1,0 +1,105 @@
+"""A video's sketches or codes as signals on an even grid of times, ready to be compared by dot products."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mediaprint.search.sketch_geometry import detail, look
+
+STEP_S = 1 / 8  # of the grid; a "tick" is one step
+_MOTION_TICKS = 2  # motion is the change from this long before a tick to this long after it
+_NOISE = 0.6  # grey levels by which compression alone changes a cell of a sketch
+_STIRRING = 3.0  # cells that must clearly change before motion counts half
+_STIRRING_BITS = 0.04
+
+
+class Signals(NamedTuple):
+    """One row per tick. Where the picture is blank or the video is over, `look` and `motion` are zero."""
+
+    look: np.ndarray  # unit vectors
+    motion: np.ndarray  # from zero length when still, to unit length
+    shown: np.ndarray
+    inside: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A series of timed samples. Subclasses say what a sample is."""
+
+    time_s: np.ndarray
+    period_s: float
+    start_s: float
+    end_s: float
+
+    @property
+    def ticks(self) -> range:
+        return range(math.ceil(self.start_s / STEP_S), math.ceil(self.end_s / STEP_S))
+
+    def nearest(self, times: np.ndarray) -> np.ndarray:
+        return nearest_rows(self.time_s, times)
+
+    def signals(self, first: int, stop: int) -> Signals:
+        ticks = np.arange(first - _MOTION_TICKS, stop + _MOTION_TICKS)
+        times = ticks * STEP_S
+        inside = (ticks >= self.ticks.start) & (ticks < self.ticks.stop)
+        shown = inside & (np.abs(self.time_s[self.nearest(times)] - times) <= self.period_s)
+        values, lag, kept = self._values(times), 2 * _MOTION_TICKS, slice(_MOTION_TICKS, -_MOTION_TICKS)
+        motion = self._motion(values[lag:] - values[:-lag]) * (shown[lag:] & shown[:-lag] & shown[kept])[:, None]
+        return Signals(self._look(values[kept]) * shown[kept, None], motion, shown[kept], inside[kept])
+
+    def _values(self, times: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _look(self, values: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _motion(self, changes: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class SketchTrack(Track):
+    sketches: np.ndarray
+    placement: np.ndarray
+
+    def _values(self, times: np.ndarray) -> np.ndarray:
+        after = np.minimum(np.searchsorted(self.time_s, times), len(self.time_s) - 1)
+        before = np.maximum(after - 1, 0)
+        gap_s = np.maximum(self.time_s[after] - self.time_s[before], 1e-6)
+        share = np.clip((times - self.time_s[before]) / gap_s, 0, 1).astype(np.float32)[:, None]
+        details = detail(self.sketches[before[0] : after[-1] + 1], self.placement)
+        return (1 - share) * details[before - before[0]] + share * details[after - before[0]]
+
+    def _look(self, values: np.ndarray) -> np.ndarray:
+        return look(values)
+
+    def _motion(self, changes: np.ndarray) -> np.ndarray:
+        size = np.abs(changes)
+        return _short_if_weak(changes * size / (size * size + 4 * _NOISE * size + _NOISE**2), _STIRRING)
+
+
+@dataclass(frozen=True, eq=False)
+class CodeTrack(Track):
+    codes: np.ndarray
+    bits: int
+
+    def _values(self, times: np.ndarray) -> np.ndarray:
+        return np.unpackbits(self.codes[self.nearest(times)], axis=1, count=self.bits).astype(np.float32)
+
+    def _look(self, values: np.ndarray) -> np.ndarray:
+        return (2 * values - 1) / math.sqrt(self.bits)
+
+    def _motion(self, changes: np.ndarray) -> np.ndarray:
+        return _short_if_weak(changes, _STIRRING_BITS * self.bits)
+
+
+def nearest_rows(ascending: np.ndarray, times: np.ndarray) -> np.ndarray:
+    after = np.minimum(np.searchsorted(ascending, times), len(ascending) - 1)
+    before = np.maximum(after - 1, 0)
+    return np.where(times - ascending[before] <= ascending[after] - times, before, after)
+
+
+def _short_if_weak(vectors: np.ndarray, half_energy: float) -> np.ndarray:
+    return vectors / np.sqrt(np.square(vectors).sum(axis=1, keepdims=True) + half_energy)
