@@ -1,5 +1,6 @@
 """The lake's Delta tables. Changing a column changes the format: raise FORMAT_VERSION and add a migration."""
 
+from mediaprint.lake.collision_tables import COLLISION_TABLES
 from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
 
 FORMAT_VERSION = 1
@@ -44,5 +45,6 @@ TABLES = {
         run_id STRING, command STRING, status STRING, error STRING, started TIMESTAMP, seconds DOUBLE, settings STRING,
         summary STRING, timings MAP<STRING, DOUBLE>, versions MAP<STRING, STRING>, tables_read MAP<STRING, BIGINT>""",
     **EVALUATION_TABLES,
+    **COLLISION_TABLES,
 }
 PARTITIONS = {"fingerprints": ["model"]}

@@ -1,5 +1,6 @@
 """The SQL names: views that show only what is committed, and the functions on codes."""
 
+from mediaprint.lake.collision_tables import COLLISION_VIEWS
 from mediaprint.lake.lake import Lake, empty_query, quoted_name
 from mediaprint.lake.schemas import QUERY_COLLECTION, TABLES
 from mediaprint.sources.store import literal_uri
@@ -67,6 +68,7 @@ VIEWS = {table: f"SELECT * FROM {{{table}}}" for table in TABLES if table not in
     "queries": f"SELECT * EXCEPT (settings) FROM {{queries}} WHERE {LATEST_MATCH}",
     "match_history": "SELECT * FROM {matches} WHERE run_id IN (SELECT run_id FROM {queries})",
     "models": f"SELECT inline(array(from_json(value, '{MODEL}'))) FROM {{model_files}}",
+    **COLLISION_VIEWS,
 }
 
 

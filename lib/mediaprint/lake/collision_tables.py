@@ -1,0 +1,37 @@
+"""What `collisions` stores: one row per run, so that one commit holds it all, and the SQL names that unpack it."""
+
+SCOPE = "run_id STRING, model STRING, collection STRING, probe STRING, against STRING"
+STATISTICS = """
+    bits INT, radius INT, files BIGINT, hours DOUBLE, images BIGINT, codewords BIGINT, distinct_codewords BIGINT,
+    mean_collisions DOUBLE, mean_per_occurrence DOUBLE, within_file_pairs BIGINT, between_file_pairs BIGINT,
+    uniform_pairs DOUBLE, largest_bucket BIGINT, candidate_pairs DOUBLE, candidates_per_lookup DOUBLE,
+    slope DOUBLE, uniform_slope DOUBLE, slope_per STRING,
+    sampled_codewords INT, mean_bit_bias DOUBLE, worst_bit_bias DOUBLE, mean_bit_correlation DOUBLE,
+    worst_bit_correlation DOUBLE, entropy_bits DOUBLE, collision_entropy_bits DOUBLE, effective_bits DOUBLE,
+    forecast_hours DOUBLE, forecast_images DOUBLE, forecast_codewords DOUBLE, forecast_mean_per_occurrence DOUBLE,
+    forecast_between_file_pairs DOUBLE, forecast_candidate_pairs DOUBLE, forecast_candidates_per_lookup DOUBLE"""
+DETAILS = {
+    "curve": """
+        hours DOUBLE, mean_collisions DOUBLE, mean_per_occurrence DOUBLE, uniform_collisions DOUBLE, images BIGINT,
+        codewords BIGINT""",
+    "buckets": "size BIGINT, buckets BIGINT",
+    "hottest": "hash STRING, occurrences BIGINT, files BIGINT, path STRING, occurrences_in_file BIGINT, time_s DOUBLE",
+    "bits": "bit INT, ones DOUBLE, correlations ARRAY<FLOAT>",
+}
+
+
+def _names(ddl: str) -> str:
+    return ", ".join(column.split()[0] for column in ddl.split(","))
+
+
+COLLISION_TABLES = {
+    "collision_runs": ", ".join(
+        [SCOPE, STATISTICS, *(f"{name}_rows ARRAY<STRUCT<{ddl}>>" for name, ddl in DETAILS.items())]
+    )
+}
+_LATEST = """FROM {collision_runs} WHERE run_id IN (
+    SELECT max(run_id) FROM {collision_runs} GROUP BY model, collection, probe, against)"""
+COLLISION_VIEWS = {
+    "collisions": f"SELECT {_names(SCOPE)}, {_names(STATISTICS)} {_LATEST}",
+    **{f"collision_{name}": f"SELECT {_names(SCOPE)}, inline({name}_rows) {_LATEST}" for name in DETAILS},
+}
