@@ -33,12 +33,14 @@ def test_pairs_are_those_of_brute_force(bits, radius, small_blocks):
     assert found(right, left[:3], radius) == brute_force(right, left[:3], radius)
 
 
-@pytest.mark.parametrize("sieve", [Sieve(176, 1, 1), Sieve(88, 3, 1), Sieve(56, 5, 2), Sieve(8, 6, 2), Sieve(40, 7, 3)])
+@pytest.mark.parametrize(
+    "sieve", [Sieve(176, 1, 1), Sieve(88, 3, 1), Sieve(56, 5, 2), Sieve(8, 6, 2), Sieve(40, 7, 3), Sieve(36, 7, 2, 2)]
+)
 def test_every_sieve_keeps_the_pairs_on_the_radius(sieve, monkeypatch):
     """The flips are placed to make as many groups far as the radius allows."""
     monkeypatch.setattr(kernel, "_sieve_for", lambda *_: sieve)
     starts = sieve.edges(256)[:-1]
-    places = (starts[:, None] + np.arange(sieve.step)).ravel()
+    places = (starts[:, None] + np.arange(sieve.step * sieve.levels)).ravel()
     radius = min(48, len(places) - sieve.step)
     flips = np.zeros((2, 256), bool)
     flips[0, places[:radius]] = flips[1, places[: radius + 1]] = True

@@ -32,7 +32,7 @@ def join(
 ) -> DataFrame:
     """`left_id, right_id, distance, exact, recall` for each pair of ids whose hashes are at most `radius` bits apart.
 
-    The join is exact unless `recall` allows a faster one. With `explain`, the result is one row that describes the plan.
+    The join is exact unless `recall` allows a faster one. With `explain`, the result is one row about the plan.
     """
     sides = read_sides(spark, left, right, id_column, hash_column, right_id_column, right_hash_column)
     planned = PlannedJoin.of(*sides, radius=radius, recall=recall)

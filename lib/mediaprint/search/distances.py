@@ -3,9 +3,9 @@
 import numpy as np
 
 
-def as_words(codes: np.ndarray) -> np.ndarray:
-    """Rows of bytes as rows of 64-bit words, padded with zeros."""
-    padded = np.zeros((len(codes), -(-codes.shape[1] // 8) * 8), np.uint8)
+def as_words(codes: np.ndarray, multiple: int = 1) -> np.ndarray:
+    """Rows of bytes as rows of 64-bit words, padded with zeros to a multiple of so many words."""
+    padded = np.zeros((len(codes), codes.shape[1] + -codes.shape[1] % (8 * multiple)), np.uint8)
     padded[:, : codes.shape[1]] = codes
     return padded.view(np.uint64)
 

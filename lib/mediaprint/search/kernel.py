@@ -7,11 +7,11 @@ import numpy as np
 
 from mediaprint.search.distances import as_words, paired_distances
 from mediaprint.search.planes import PLANE_WORDS
-from mediaprint.search.scan import fill_table, locate_planes, scan_tile
+from mediaprint.search.scan import count_in_full, fill_table, locate_planes, sift
 from mediaprint.search.sieve import LANES, Sieve, best_sieve
 
 BLOCK = 1 << 16  # codes of one side that are prepared at a time
-BATCH = 1 << 17  # hits in one yielded batch, roughly
+BATCH = 1 << 18  # hits in one yielded batch, roughly
 
 PairFilter = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -61,8 +61,8 @@ class _Scanner:
     def __init__(self, left: np.ndarray, right: np.ndarray, radius: int) -> None:
         self.left, self.right, self.radius = left, right, radius
         self.sieve = _sieve_for(left, right, radius)
-        self.table, self.spare = (_aligned((self.sieve.groups << self.sieve.width) * PLANE_WORDS) for _ in range(2))
-        self.lanes = _aligned(PLANE_WORDS)
+        self.table, self.spare = (_aligned(self.sieve.planes * PLANE_WORDS) for _ in range(2))
+        self.rows, self.lanes = np.empty(BATCH // LANES, np.int32), _aligned(BATCH // LANES * PLANE_WORDS)
         self.hits = np.empty((3, BATCH), np.int32)
 
     def hits_of_block(self, start: int, limits: np.ndarray, triangle: bool) -> Iterator[Hits]:
@@ -80,19 +80,20 @@ class _Scanner:
                     yield Hits(tiled + start, rows + offset, distance)
 
     def _prepare(self, codes: np.ndarray, limits: np.ndarray) -> _Side:
-        words, places = as_words(codes), np.empty((len(codes), self.sieve.groups), np.uint16)
-        locate_planes(words, self.sieve.edges(8 * codes.shape[1]), self.sieve.width, places)
+        words, places = as_words(codes, PLANE_WORDS), np.empty((len(codes), self.sieve.tests), np.uint16)
+        locate_planes(words, self.sieve.edges(8 * codes.shape[1]), self.sieve.width, self.sieve.levels, places)
         return _Side(words, places, limits)
 
     def _scan(self, streamed: _Side, tiled: _Side, diagonal: bool) -> Iterator[tuple[np.ndarray, ...]]:
-        needed = self.sieve.close_groups_needed(self.radius)
+        sieve, needed = self.sieve, self.sieve.close_tests_needed(self.radius)
         for first in range(0, len(tiled.words), LANES):
             tile = slice(first, first + LANES)
-            fill_table(tiled.places[tile], self.sieve.width, self.sieve.step, self.table, self.spare)
-            row, words = 0, streamed.words[: tile.stop] if diagonal else streamed.words
-            sides = (self.table, tiled.words[tile], tiled.limits[tile], words, streamed.limits, streamed.places)
-            while row < len(words):
-                row, found = scan_tile(*sides, needed, row, self.lanes, self.hits)
+            fill_table(tiled.places[tile], sieve.width, sieve.step, sieve.levels, self.table, self.spare)
+            row, places = 0, streamed.places[: tile.stop] if diagonal else streamed.places
+            sides = (streamed.words, streamed.limits, tiled.words[tile], tiled.limits[tile])
+            while row < len(places):
+                row, noted = sift(self.table, places, needed, row, self.rows, self.lanes)
+                found = count_in_full(self.rows[:noted], self.lanes, *sides, self.hits)
                 if found:
                     rows, lanes, distance = self.hits[:, :found].astype(np.int64)
                     yield rows, lanes + first, distance

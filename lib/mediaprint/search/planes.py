@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mediaprint.search.sieve import COUNTER_BITS, GROUPS_PER_ROUND, LANES
+from mediaprint.search.sieve import COUNTER_BITS, LANES, TESTS_PER_ROUND
 
 PLANE_WORDS = LANES // 64
 _WORD = ir.IntType(64)
@@ -18,8 +18,23 @@ _PLANE = ir.VectorType(_WORD, PLANE_WORDS)
 
 
 @intrinsic
-def count_ones(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+def bits_between(_: Any, left: Any, left_row: Any, right: Any, right_row: Any) -> Any:
+    """The distance between two rows of words, each a whole number of planes long."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        data = _data(context, builder, signature, args)
+        words = builder.extract_value(context.make_array(signature.args[0])(context, builder, args[0]).shape, 1)
+        total = cgutils.alloca_once_value(builder, _WORD(0))
+        with cgutils.for_range_slice(builder, _WORD(0), words, _WORD(PLANE_WORDS)) as (word, _):
+            first, second = (
+                builder.load(_plane_at(builder, data[at], builder.add(builder.mul(args[at + 1], words), word)), align=8)
+                for at in (0, 2)
+            )
+            ones = builder.ctpop(builder.bitcast(builder.xor(first, second), ir.IntType(LANES)))
+            builder.store(builder.add(builder.load(total), builder.trunc(ones, _WORD)), total)
+        return builder.load(total)
+
+    return types.int64(left, types.int64, right, types.int64), generate
 
 
 @intrinsic
@@ -43,8 +58,10 @@ def merge_plane(_: Any, target: Any, target_at: Any, source: Any, source_at: Any
 
 
 @intrinsic
-def lanes_reaching(_: Any, table: Any, places: Any, first: Any, count: Any, needed: Any, lanes: Any) -> Any:
-    """Add the planes of `table` at `places[first : first + count]`, and mark in `lanes` the sums that reach `needed`.
+def lanes_reaching(
+    _: Any, table: Any, places: Any, first: Any, count: Any, needed: Any, lanes: Any, lanes_at: Any
+) -> Any:
+    """Add the planes of `table` at `count` of the `places`, and write the plane of the sums that reach `needed`.
 
     Returns whether any does. Each lane's counter starts `needed` short of overflowing, so the carry is the answer.
     """
@@ -54,15 +71,15 @@ def lanes_reaching(_: Any, table: Any, places: Any, first: Any, count: Any, need
         start = builder.sub(_WORD(1 << COUNTER_BITS), args[4])
         slots = [cgutils.alloca_once_value(builder, _spread(builder, start, bit)) for bit in range(COUNTER_BITS + 1)]
         end = builder.add(args[2], args[3])
-        with cgutils.for_range_slice(builder, args[2], end, _WORD(GROUPS_PER_ROUND)) as (index, _):
-            at = [builder.load(builder.gep(data[1], [builder.add(index, _WORD(i))])) for i in range(GROUPS_PER_ROUND)]
+        with cgutils.for_range_slice(builder, args[2], end, _WORD(TESTS_PER_ROUND)) as (index, _):
+            at = [builder.load(builder.gep(data[1], [builder.add(index, _WORD(i))])) for i in range(TESTS_PER_ROUND)]
             planes = [builder.load(_plane_at(builder, data[0], builder.zext(place, _WORD)), align=8) for place in at]
             _accumulate(builder, slots, planes)
         reached = builder.load(slots[-1])
-        builder.store(reached, _plane_at(builder, data[5], _WORD(0)), align=8)
+        builder.store(reached, _plane_at(builder, data[5], args[6]), align=8)
         return builder.icmp_unsigned("!=", builder.bitcast(reached, ir.IntType(LANES)), ir.IntType(LANES)(0))
 
-    return types.boolean(table, places, types.int64, types.int64, types.int64, lanes), generate
+    return types.boolean(table, places, types.int64, types.int64, types.int64, lanes, types.int64), generate
 
 
 def _accumulate(builder: ir.IRBuilder, slots: list[ir.Value], planes: list[ir.Value]) -> None:

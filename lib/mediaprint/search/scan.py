@@ -1,13 +1,13 @@
 """The compiled loops of the Hamming kernel. They allocate nothing, which keeps their compilation short.
 
-A tile is `LANES` codes. Its table has a plane for every value of every group of the sieve, marking the codes whose
-group is close to that value. A code from the other side then costs one look-up per group for the whole tile.
+A tile is `LANES` codes. Its table has a plane for every test of the sieve and every value of its group, marking the
+codes that are close to that value. A code from the other side then costs one look-up per test for the whole tile.
 """
 
 import numpy as np
 from numba import njit
 
-from mediaprint.search.planes import PLANE_WORDS, count_ones, lanes_reaching, lowest_one, merge_plane
+from mediaprint.search.planes import PLANE_WORDS, bits_between, lanes_reaching, lowest_one, merge_plane
 from mediaprint.search.sieve import LANES
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
@@ -15,67 +15,83 @@ _ONE = np.uint64(1)
 
 
 @compiled
-def locate_planes(words: np.ndarray, edges: np.ndarray, width: int, places: np.ndarray) -> None:
-    """For each code and group, where the plane of that group's value starts in a table."""
-    last = words.shape[1] - 1
-    for group in range(len(edges) - 1):
-        low, shift = min(edges[group] >> 6, last), np.uint64(edges[group] & 63)
-        high, mask = min(low + 1, last), np.uint64((1 << (edges[group + 1] - edges[group])) - 1)
-        for row in range(np.uint64(len(words))):
-            value = (words[row, low] >> shift | words[row, high] << _ONE << (np.uint64(63) - shift)) & mask
-            places[row, group] = ((group << width) + np.int64(value)) * PLANE_WORDS
+def locate_planes(words: np.ndarray, edges: np.ndarray, width: int, levels: int, places: np.ndarray) -> None:
+    """For each code and test, where the plane for its group's value starts in a table."""
+    for first in range(0, len(words), LANES):  # a run of rows stays in the cache for all groups
+        for test in range(places.shape[1]):
+            group = test // levels
+            low, shift = min(edges[group] >> 6, words.shape[1] - 1), np.uint64(edges[group] & 63)
+            high, mask = min(low + 1, words.shape[1] - 1), np.uint64((1 << (edges[group + 1] - edges[group])) - 1)
+            start = (group << width) * levels + test % levels
+            for row in range(np.uint64(first), np.uint64(min(first + LANES, len(words)))):
+                value = (words[row, low] >> shift | words[row, high] << _ONE << (np.uint64(63) - shift)) & mask
+                places[row, test] = (start + np.int64(value) * levels) * PLANE_WORDS
 
 
 @compiled
-def fill_table(places: np.ndarray, width: int, step: int, table: np.ndarray, spare: np.ndarray) -> None:
+def fill_table(places: np.ndarray, width: int, step: int, levels: int, table: np.ndarray, spare: np.ndarray) -> None:
+    """Mark each code in the planes of its own values, then spread the marks to the values that are close to those."""
     for word in range(len(table)):
         table[word] = 0
     for lane in range(len(places)):
-        for group in range(places.shape[1]):
-            table[np.uint64(places[lane, group] + (lane >> 6))] |= _ONE << np.uint64(lane & 63)
-    for _ in range(step - 1):  # each pass widens "close" by one bit
+        for test in range(places.shape[1]):
+            table[np.uint64(places[lane, test] + (lane >> 6))] |= _ONE << np.uint64(lane & 63)
+    stride = levels * PLANE_WORDS
+    for reach in range(1, step * levels):
         for word in range(len(table)):
             spare[word] = table[word]
-        for bit in range(width):
-            for plane in range(0, len(table), PLANE_WORDS):
-                merge_plane(table, plane, spare, plane ^ (PLANE_WORDS << bit))
+        for level in range(reach // step, levels):
+            for bit in range(width):
+                for plane in range(level * PLANE_WORDS, len(table), stride):
+                    merge_plane(table, plane, spare, plane ^ (stride << bit))
 
 
 @compiled
-def scan_tile(
-    table: np.ndarray,
-    tile_words: np.ndarray,
-    tile_limits: np.ndarray,
+def sift(
+    table: np.ndarray, places: np.ndarray, needed: int, row: int, rows: np.ndarray, lanes: np.ndarray
+) -> tuple[int, int]:
+    """From `row` on, note each row that leaves survivors, and their lanes, until `rows` is full.
+
+    Returns the next row and how many were noted. Nothing here branches on the data, which would stall the adders.
+    """
+    noted, tests = 0, places.shape[1]
+    while row < len(places) and noted < len(rows):
+        rows[np.uint64(noted)] = row
+        noted += lanes_reaching(table, places, row * tests, tests, needed, lanes, noted * PLANE_WORDS)
+        row += 1
+    return row, noted
+
+
+@compiled
+def count_in_full(
+    rows: np.ndarray,
+    lanes: np.ndarray,
     words: np.ndarray,
     limits: np.ndarray,
-    places: np.ndarray,
-    needed: int,
-    row: int,
-    lanes: np.ndarray,
+    tile_words: np.ndarray,
+    tile_limits: np.ndarray,
     hits: np.ndarray,
-) -> tuple[int, int]:
-    """Write (row, lane, distance) for pairs within both codes' limits, from `row` on, until `hits` is nearly full.
-
-    Returns the next row to scan and the number of hits.
-    """
-    found, groups = 0, places.shape[1]
-    while row < len(words) and found + LANES <= hits.shape[1]:
-        if lanes_reaching(table, places, row * groups, groups, needed, lanes):
-            for part in range(PLANE_WORDS):
-                survivors = lanes[part]
-                while survivors:
-                    lane = part * 64 + lowest_one(survivors)
-                    survivors &= survivors - _ONE
-                    if lane >= len(tile_words):
-                        break
-                    distance = 0
-                    for word in range(words.shape[1]):
-                        distance += count_ones(words[np.uint64(row), word] ^ tile_words[np.uint64(lane), word])
-                    if distance <= limits[row] and distance <= tile_limits[lane]:
-                        hits[0, found], hits[1, found], hits[2, found] = row, lane, distance
-                        found += 1
-        row += 1
-    return row, found
+) -> int:
+    """Write (row, lane, distance) for the survivors within both codes' limits, and return how many there are."""
+    found = 0
+    for note in range(len(rows)):
+        row, parts = np.uint64(rows[note]), np.uint64(0)
+        for part in range(PLANE_WORDS):
+            parts |= np.uint64(lanes[note * PLANE_WORDS + part] != 0) << np.uint64(part)
+        while parts:
+            part = lowest_one(parts)
+            parts &= parts - _ONE
+            survivors = lanes[note * PLANE_WORDS + part]
+            while survivors:
+                lane = part * 64 + lowest_one(survivors)
+                survivors &= survivors - _ONE
+                if lane >= len(tile_words):
+                    break
+                distance = bits_between(words, row, tile_words, lane)
+                if distance <= limits[row] and distance <= tile_limits[lane]:
+                    hits[0, found], hits[1, found], hits[2, found] = row, lane, distance
+                    found += 1
+    return found
 
 
 @compiled
