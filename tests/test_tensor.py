@@ -1,7 +1,6 @@
 import cv2
 import numpy as np
 import pytest
-from plain_tensor import plain_data_matrices, plain_hash, plain_representation, plain_views
 from skimage import data
 
 from mediaprint.errors import MediaprintError
@@ -9,6 +8,7 @@ from mediaprint.features.tensor import TensorFeatures
 from mediaprint.features.tensor_representation import self_representation
 from mediaprint.features.tensor_views import block_corners, gram_matrices, views_of
 from mediaprint.models.catalog import builtin_model
+from plain_tensor import plain_data_matrices, plain_hash, plain_representation, plain_views
 
 
 def bits_of(rgb, **parameters):

@@ -1,0 +1,98 @@
+import json
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mediaprint.cli import options
+from mediaprint.cli.option_groups import with_options
+from mediaprint.cli.output import check_output, emit, print_table, printable
+from mediaprint.cli.state import spark_for, state
+from mediaprint.evaluation.sample import Sample
+from mediaprint.models.catalog import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from mediaprint.pipelines.evaluate import Evaluation
+
+SAMPLE = "The sample"
+Edits = StrEnum("Edits", ["all", "paper", "everyday"])
+Table = StrEnum("Table", ["edits", "summary", "thresholds"])
+ALL_ROWS = 10_000
+
+
+def _size(text: str) -> Any:
+    return typer.Option(help=text, min=0, rich_help_panel=SAMPLE)
+
+
+def sample_options(
+    images: Annotated[int, _size("Pictures to compare with each other.")] = Sample.images,
+    videos: Annotated[int, _size("Videos to compare with each other, by their first 30 s.")] = Sample.videos,
+    edited_images: Annotated[int, _size("How many of the pictures to edit.")] = Sample.edited_images,
+    edited_videos: Annotated[int, _size("How many of the videos to edit.")] = Sample.edited_videos,
+    edits: Annotated[
+        Edits, typer.Option(help="The tensor paper's operations, everyday edits, or both.", rich_help_panel=SAMPLE)
+    ] = Edits.all,
+    steps: Annotated[int, _size("How many of each operation's ten steps to make.")] = Sample.steps,
+) -> Sample:
+    return Sample(images, videos, edited_images, edited_videos, edits.value, steps)
+
+
+@with_options(sample_options, into="sample")
+def evaluate(
+    sources: options.Sources,
+    model: options.ModelNames = None,
+    lake: options.OptionalLakePath = None,
+    corpus_size: Annotated[int, typer.Option(help="Recommend a radius for this many files.", min=1)] = 1_000_000,
+    precision: Annotated[float, typer.Option(help="Give recall at this precision.", min=0, max=1)] = 0.99,
+    unrelated: Annotated[
+        list[str] | None, typer.Option(help="A source that is compared but never edited.", rich_help_panel=SAMPLE)
+    ] = None,
+    output: options.Output = None,
+    table_format: options.Format = None,
+    table: Annotated[Table, typer.Option(help="What --output holds.", rich_help_panel=options.OUTPUT)] = Table.edits,
+    report: options.Report = None,
+    media_column: options.MediaColumn = None,
+    sample: Any = None,
+) -> None:
+    """Measure models on your own media: recall per edit, false matches, speed, and a radius to use."""
+    from mediaprint.pipelines.evaluate import evaluation_tables
+    from mediaprint.sources.layout import Layout
+
+    check_output(output, table_format, report)
+    evaluation = evaluation_tables(
+        spark_for(*sources, *(unrelated or ()), lake, output if table_format else None),
+        sources,
+        model=model or DEFAULT_MODEL,
+        lake=lake,
+        unrelated=unrelated or (),
+        sample=sample,
+        precision=precision,
+        corpus_size=corpus_size,
+        layout=Layout(media_column),
+    )
+    if output:
+        emit(getattr(evaluation, table), output, table_format)
+    if report:
+        from mediaprint.pipelines.report import evaluation_report
+
+        evaluation_report(evaluation, report)
+    if not state.json:
+        _print(evaluation, details=not output)
+    elif not lake:  # with one, the run prints its own summary, and the results are in its tables
+        typer.echo(json.dumps({"command": "evaluate", "results": evaluation.summary.toArrow().to_pylist()}))
+
+
+def _print(evaluation: "Evaluation", details: bool) -> None:
+    from mediaprint.evaluation.tables import PAPER_THRESHOLDS
+    from mediaprint.evaluation.wording import verdicts
+
+    if details:
+        distances = [f"{name}_distance AS {name}" for name in ("max", "min", "mean")]
+        recalls = ["bit_error_rate", "recall", "verified_recall", "recall_at_precision"]
+        edits = evaluation.edits.orderBy("kind", "family", "edit", "model")
+        print_table(edits.selectExpr("kind", "edit", "model", *distances, *recalls), ALL_ROWS)
+        typer.echo()
+        thresholds = evaluation.thresholds.where(evaluation.thresholds.threshold.isin(*PAPER_THRESHOLDS))
+        print_table(thresholds.drop("recall", "edited_pairs", "unrelated_pairs"), ALL_ROWS)
+    for row in evaluation.summary.collect():
+        typer.echo("\n" + "\n  ".join(map(printable, verdicts(row.asDict()))))

@@ -1,0 +1,1 @@
+"""Measuring models: how near edited copies stay, and how near unrelated files come."""

@@ -1,0 +1,95 @@
+"""`report`: a lake's latest results as one HTML page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from mediaprint.engine.rows import Row, frame_of
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.pipelines.report_pictures import fetch_pictures
+from mediaprint.pipelines.report_samples import dedup_sample, match_sample, overview, rows_of
+from mediaprint.report.gallery import Gallery
+from mediaprint.report.page import check_page_path, write_page
+from mediaprint.sources.roots import as_list
+from mediaprint.sources.store import canonical
+
+SECTIONS = ("dedup", "match", "collisions", "evaluate")
+LARGEST_SAMPLE = 500
+
+
+def report(
+    spark: SparkSession,
+    lake: Location,
+    path: Location,
+    sections: str | Sequence[str] | None = None,
+    *,
+    sample: int = 24,
+    pictures: bool | None = None,
+) -> DataFrame:
+    """Write the page, and return one row with its path and size. `sample` is how many groups and matches it shows.
+
+    Unless `pictures` is True, a lake that stores no thumbnails gets none, and nor does a file that matched a hash list.
+    """
+    sections = as_list(sections) or SECTIONS
+    _check(path, sections, sample)
+    store, gallery = Lake(spark, lake), Gallery()
+    runs = _latest_runs(store, sections)
+    content: Row = {"lake": store.path, "runs": runs, "overview": overview(store, "match" in runs)}
+    if "dedup" in runs:
+        content["dedup"] = dedup_sample(store, gallery, sample)
+    if "match" in runs:
+        content["match"] = match_sample(store, gallery, sample)
+    if "collisions" in runs:
+        content["collisions"] = _collisions(store)
+    if "evaluate" in runs:
+        content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_TABLES])
+    _withhold_pictures(store, gallery, content.get("match"), pictures)
+    fetch_pictures(store, list(gallery.files.values()))
+    size = write_page(path, content | {"folder": gallery.shorten_paths()})
+    return frame_of(spark, [{"path": canonical(path), "bytes": size}], "path STRING, bytes BIGINT")
+
+
+def evaluation_report(evaluation: Sequence[DataFrame], path: Location) -> None:
+    """A page for the result of `evaluation_tables`, which needs no lake."""
+    check_page_path(path)
+    write_page(path, {"runs": {}, "evaluation": _evaluation(evaluation)})
+
+
+def _check(path: Location, sections: Sequence[str], sample: int) -> None:
+    check_page_path(path)
+    if unknown := sorted(set(sections) - set(SECTIONS)):
+        raise MediaprintError(f"A report has no section {unknown[0]!r}: choose from {', '.join(SECTIONS)}.")
+    if not 1 <= sample <= LARGEST_SAMPLE:
+        raise MediaprintError(f"A report's sample is from 1 to {LARGEST_SAMPLE}; `sql` and --output give every row.")
+
+
+def _latest_runs(lake: Lake, commands: Sequence[str]) -> dict[str, str]:
+    finished = lake.view("runs").where((F.col("status") == "ok") & F.col("command").isin(*commands))
+    return dict(finished.groupBy("command").agg(F.max("run_id")).collect())
+
+
+def _withhold_pictures(lake: Lake, gallery: Gallery, match: Row | None, wanted: bool | None) -> None:
+    if wanted:
+        return
+    if wanted is False or not lake.keeps_thumbnails():
+        withheld = list(gallery.files.values())
+    else:  # Hash lists are mostly of pictures that must not be copied or seen.
+        pairs = [pair for part in ("pictures", "videos", "doubts") for pair in match[part]] if match else []
+        listed = {pair["query_media_id"] for pair in pairs if pair["reference_media_id"] is None}
+        withheld = [file for file in gallery.files.values() if file.media_id in listed]
+    for file in withheld:
+        file.pictures, file.note = {}, "picture withheld"
+
+
+def _evaluation(tables: Sequence[DataFrame]) -> Any:
+    from mediaprint.report.evaluation_section import evaluation_section
+
+    return evaluation_section(*map(rows_of, tables))
+
+
+def _collisions(lake: Lake) -> Any:
+    return None
