@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import av
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
 _LUMA_FIRST = {"yuv420p", "yuv422p", "yuv444p", "yuv411p", "nv12", "yuvj420p", "yuvj422p", "yuvj444p"}
@@ -55,20 +56,31 @@ class Converter:
         name = frame.format.name
         if name not in _LUMA_FIRST:
             return self.converted(frame, size, "gray")
-        plane = frame.planes[0]
-        luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: frame.height, : frame.width]  # type: ignore[call-overload]
-        small = _shrink(luma, self._display.stored(size))
+        small = _shrink(_array(frame.planes[0]), self._display.stored(size))
         if frame.color_range != ColorRange.JPEG and not name.startswith("yuvj"):
             small = cv2.LUT(small, _TO_FULL_RANGE)
         return self._display.upright(small)
 
+    def planes(self, frame: av.VideoFrame, size: tuple[int, int]) -> list[np.ndarray]:
+        """Full-range luma at `size`, the two chroma planes at half of that, and alpha if any of it is transparent."""
+        has_alpha = frame.format.has_palette or any(component.is_alpha for component in frame.format.components)
+        scaled = self._scaled(frame, size, "yuva420p" if has_alpha else "yuv420p", "BICUBIC")
+        planes = [self._display.upright(_array(plane)) for plane in scaled.planes]
+        return planes if has_alpha and planes[3].min() < 255 else planes[:3]
+
     def converted(self, frame: av.VideoFrame, size: tuple[int, int], pixel_format: str = "rgb24") -> np.ndarray:
+        return self._display.upright(self._scaled(frame, size, pixel_format, "AREA").to_ndarray())
+
+    def _scaled(self, frame: av.VideoFrame, size: tuple[int, int], pixel_format: str, method: str) -> av.VideoFrame:
         width, height = self._display.stored(size)
-        scaled = self._scaler.reformat(
-            frame, width, height, pixel_format, interpolation="AREA", threads=1,
+        return self._scaler.reformat(
+            frame, width, height, pixel_format, interpolation=method, threads=1,
             src_color_range=frame.color_range, dst_color_range=ColorRange.JPEG,
         )  # fmt: skip
-        return self._display.upright(scaled.to_ndarray())
+
+
+def _array(plane: VideoPlane) -> np.ndarray:
+    return np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 
 def _shrink(luma: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -33,7 +33,7 @@ def align(model: Model, query: Fingerprint, reference: Fingerprint, seeds: np.nd
     if "image" in (query.info.kind, reference.info.kind):
         return find_still(model, query, reference, seeds)
     pair = VideoPair(model, query, reference)
-    stretches = _distinct(_grown(pair, seeds), pair)
+    stretches = _distinct(_grown(pair, seeds, model.bits // 64), pair)
     kept = [stretch for stretch in stretches if not _is_boilerplate(stretch, pair, seeds)]
     return [stretch.match for stretch in sorted(kept, key=lambda stretch: (stretch.query_s, stretch.reference_s))]
 
@@ -78,28 +78,32 @@ class _Claims:
     def shares(self, stretch: Stretch) -> list[float]:
         return [float(part.mean()) for part in self._parts(stretch)]
 
-    def holds(self, times: tuple[float, float]) -> bool:
-        return all(side[int(4 * time_s)] for side, time_s in zip(self._sides, times, strict=True))
+    def hold(self, times: tuple[float, float]) -> list[bool]:
+        return [side[int(4 * time_s)] for side, time_s in zip(self._sides, times, strict=True)]
 
     def _parts(self, stretch: Stretch) -> list[np.ndarray]:
         spans = zip(self._sides, (stretch.query_s, stretch.reference_s), strict=True)
         return [side[int(4 * start_s) : int(4 * end_s) + 1] for side, (start_s, end_s) in spans]
 
 
-def _grown(pair: VideoPair, seeds: np.ndarray) -> list[Stretch]:
+def _grown(pair: VideoPair, seeds: np.ndarray, margin: int) -> list[Stretch]:
     """Try the nearest seeds first, and pass over those that a stretch or an earlier try has dealt with."""
     found: list[Stretch] = []
     claims, tried, tries = _Claims(pair), set(), Counter[int]()
+    nearest: dict[int, int] = {}
     for seed in map(Seed._make, seeds[np.lexsort(seeds.T[[1, 0, 2, 3]])].tolist()):
         times = pair.times(seed)
         cell = int(times[0] / _CELL_S[0]), int(times[1] / _CELL_S[1]), seed.orientation
-        if cell in tried or tries[cell[0]] == _TRIES or claims.holds(times):
+        in_query, in_reference = claims.hold(times)
+        is_worse = seed.distance > nearest.setdefault(seed.query_row, seed.distance) + margin
+        if cell in tried or tries[cell[0]] == _TRIES or (in_query and (in_reference or is_worse)):
             continue
-        tried.add(cell)
         tries[cell[0]] += 1
         for stretch in pair.stretches(seed):
             claims.add(stretch)
             found.append(stretch)
+        if not all(claims.hold(times)):
+            tried.add(cell)
     return found
 
 

@@ -42,6 +42,13 @@ def likeness(query: np.ndarray, reference: np.ndarray, placements: Placements) -
     return float((look(detail(query, placements[0])) * look(detail(reference, placements[1]))).sum() / len(query))
 
 
+def balance(query: np.ndarray, reference: np.ndarray, placements: Placements) -> np.ndarray:
+    """Per cell, from 0 where only one side changes, as under a ticker or a logo, to 1 where both change as much."""
+    sides = zip((query, reference), placements, strict=True)
+    less, more = np.sort([detail(*side).std(axis=0) + 0.3 for side in sides], axis=0)
+    return np.minimum(1, 1.5 * less / more) ** 2
+
+
 def first_guess(query: np.ndarray, reference: np.ndarray, orientation: int) -> Placements:
     """The best of the usual relations: with or without each side's bars, and with either side cropped."""
     turn = _orientation(orientation)
@@ -83,7 +90,7 @@ def _shared(query: np.ndarray, reference: np.ndarray, placements: Placements) ->
     low, high = np.zeros(2), np.ones(2)
     for sketches, placement in zip((query, reference), placements, strict=True):
         left, top, right, bottom = sketches["box"][len(sketches) // 2] / 255
-        corners = (np.linalg.pinv(placement) @ [[left, right], [top, bottom], [1, 1]])[:2]
+        corners = cv2.invertAffineTransform(placement[:2]) @ np.array([[left, right], [top, bottom], [1, 1]])
         low, high = np.maximum(low, corners.min(axis=1)), np.minimum(high, corners.max(axis=1))
     view = _onto(*low, *high) if (high - low).min() > 0.2 else np.eye(3)
     return placements[0] @ view, placements[1] @ view

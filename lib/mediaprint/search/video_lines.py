@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediaprint.search.video_tracks import STEP_S, Signals, Track
+from mediaprint.search.video_tracks import MOTION_TICKS, STEP_S, Signals, Track
 
 PIECE = 24  # ticks on either side of a seed that decide its line
 REACH = 160  # ticks on either side of a seed's reference time that are searched: a calm shot's seed can be far off
 _SPEEDS = np.array([1, 0.8, 0.833, 0.87, 0.9, 0.93, 0.96, 1.04, 1.07, 1.1, 1.15, 1.2, 1.25])
 _BLOCKS = (32, 256)  # the shortest and longest advance, in ticks
 _GIVE_UP = 8.0  # a stretch ends when its evidence has fallen this far below its peak
-_CHANGE_COST = 0.015  # of the evidence: what a speed other than 1, or a correction, has to gain
+_CHANGE_COST = 0.03  # of the evidence: what a speed other than 1, or a correction, has to gain
 _CHANCE_MOTION = 0.3
 
 
@@ -27,8 +27,9 @@ class Line(NamedTuple):
         return self.reference + (query_ticks - self.query) * self.speed
 
 
-# One record per query tick of a stretch. `stir` is the lesser of the two sides' motion, and `motion` their agreement.
-STEP = np.dtype([(name, "f8") for name in ("query", "reference", "evidence", "shown", "look", "motion", "stir")])
+# One record per query tick of a stretch. `motion` is how the two sides' motion agrees, out of a possible `stir`.
+_MEASURES = ("query", "reference", "evidence", "shown", "look", "motion", "stir", "activity")
+STEP = np.dtype([(name, "f8") for name in _MEASURES])
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Comparison:
                 peak, kept = sums.max(), count + int(sums.argmax()) + 1
             total, count = sums[-1], count + len(ticks)
             ahead = _onward(line, steps[-1])
-        return np.concatenate(blocks)[:kept]
+        return _to_the_cut(np.concatenate(blocks), kept)
 
     def _block(self, ticks: np.ndarray, line: Line, adjust: bool) -> np.ndarray:
         """The line may shift a little, and bend more, to make up for an inexact speed."""
@@ -90,12 +91,14 @@ class _Table:
         self._ticks, self._first, self._rows = ticks, first, np.arange(len(ticks))
         self._look = query.look @ reference.look.T
         self._motion = query.motion @ reference.motion.T
-        self._stir = np.minimum.outer(*(np.square(side.motion).sum(axis=1) for side in (query, reference)))
+        self._stirs = [np.square(side.motion).sum(axis=1) for side in (query, reference)]
+        self._activities = query.activity, reference.activity
         self._shown = np.outer(query.shown, reference.shown)
+        stir = np.minimum.outer(*self._stirs)
         alike = np.maximum((self._look - unlike) / (1 - unlike), -1)
         # Black against black proves nothing, but it carries a stretch on.
         blank = np.where(np.outer(~query.shown, ~reference.shown), 0.01, -0.5)
-        evidence = np.where(self._shown, alike / 2 + 2 * (self._motion - _CHANCE_MOTION * self._stir), blank)
+        evidence = np.where(self._shown, alike / 2 + 2 * (self._motion - _CHANCE_MOTION * stir), blank)
         self._evidence = np.where(reference.inside, evidence, -_GIVE_UP)
 
     def totals(self, paths: np.ndarray) -> np.ndarray:
@@ -104,11 +107,20 @@ class _Table:
 
     def steps(self, path: np.ndarray) -> np.ndarray:
         cells = self._rows, self._columns(path)
-        measures = (self._evidence, self._shown, self._look, self._motion, self._stir)
-        return np.rec.fromarrays([self._ticks, path, *(measure[cells] for measure in measures)], dtype=STEP)
+        measures = [measure[cells] for measure in (self._evidence, self._shown, self._look, self._motion)]
+        stir = np.sqrt(self._stirs[0] * self._stirs[1][cells[1]])
+        activity = np.maximum(self._activities[0], self._activities[1][cells[1]])
+        return np.rec.fromarrays([self._ticks, path, *measures, stir, activity], dtype=STEP)
 
     def _columns(self, paths: np.ndarray) -> np.ndarray:
         return (paths + (0.5 - self._first)).astype(np.intp)
+
+
+def _to_the_cut(steps: np.ndarray, kept: int) -> np.ndarray:
+    """Motion is measured across a cut, so it disagrees a little before one. Looks alone decide the last steps."""
+    usual = np.median(steps["look"][:kept]) if kept else 1.0
+    beyond = steps["look"][kept : kept + MOTION_TICKS]
+    return steps[: kept + int(np.cumprod((beyond >= 0.75 * usual) & (beyond > 0)).sum())]
 
 
 def _onward(origin: Line, last: np.void) -> Line:

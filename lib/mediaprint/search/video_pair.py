@@ -14,21 +14,26 @@ from mediaprint.search.video_lines import PIECE, Comparison, Line, tick_of
 from mediaprint.search.video_tracks import STEP_S, CodeTrack, SketchTrack, nearest_rows
 
 SHORTEST_S = 1.5  # of picture in a stretch, unless a whole video is shorter
-_CALM = 0.15  # below this mean stir, motion is too faint to confirm anything
+_AMPLE_S = 3.5
+_CALM = 0.3  # below this mean activity, motion is too faint to confirm anything
 _WORTH_FITTING = 0.45
 
 
 class Standards(NamedTuple):
-    """What a stretch must reach: `look` and `motion` together, or `calm_look` where nothing moves."""
+    """What a stretch must reach. Different takes of a scene look alike, so the motion has to agree as well."""
 
-    unlike: float
-    look: float
-    motion: float
-    calm_look: float
+    unlike: float  # the likeness of looks that is evidence neither way
+    pairs: tuple[tuple[float, float], ...]  # of look and motion; any one pair will do
+    calm_look: float  # enough by itself where nothing moves
+
+    def met(self, look: float, motion: float, calm: bool) -> bool:
+        return (calm and look >= self.calm_look) or any(
+            look >= least and motion >= agreed for least, agreed in self.pairs
+        )
 
 
-_BY_SKETCHES = Standards(unlike=0.4, look=0.55, motion=0.5, calm_look=0.8)
-_BY_CODES = Standards(unlike=0.4, look=0.55, motion=0.2, calm_look=0.8)
+_BY_SKETCHES = Standards(0.4, ((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
+_BY_CODES = Standards(0.4, ((0.5, 0.2),), 0.85)
 
 
 class Seed(NamedTuple):
@@ -63,8 +68,8 @@ class Timeline:
     def sketches_at(self, times: np.ndarray) -> np.ndarray:
         return self.sketches[nearest_rows(self.sketch_s, times)]
 
-    def sketch_track(self, placement: np.ndarray) -> SketchTrack:
-        return SketchTrack(self.sketch_s, 0.3, 0.0, self.length_s, self.sketches, placement)
+    def sketch_track(self, placement: np.ndarray, trust: np.ndarray | float) -> SketchTrack:
+        return SketchTrack(self.sketch_s, 0.3, 0.0, self.length_s, trust, self.sketches, placement)
 
     def code_track(self, row: int, orientation: int = 0) -> CodeTrack:
         """The codes of the same variant as that row."""
@@ -73,7 +78,9 @@ class Timeline:
             rows = self.fingerprint.variant == key[0]
             times, codes = self.fingerprint.time_s[rows], self._model.orientations(self.fingerprint.codes[rows])
             start_s, end_s = self.span_s / 2, max(self.length_s - self.span_s / 2, self.span_s / 2 + STEP_S)
-            self._tracks[key] = CodeTrack(times, _period_s(times), start_s, end_s, codes[orientation], self._model.bits)
+            self._tracks[key] = CodeTrack(
+                times, _period_s(times), start_s, end_s, 1.0, codes[orientation], self._model.bits
+            )
         return self._tracks[key]
 
 
@@ -81,6 +88,7 @@ class VideoPair:
     def __init__(self, model: Model, query: Fingerprint, reference: Fingerprint) -> None:
         self.query, self.reference = Timeline(model, query), Timeline(model, reference)
         self._sketched = bool(len(self.query.sketches) and len(self.reference.sketches))
+        self._shorter_s = max(STEP_S, min(side.length_s - side.span_s for side in (self.query, self.reference)))
         self._standards = _BY_SKETCHES if self._sketched else _BY_CODES
 
     def times(self, seed: Seed) -> tuple[float, float]:
@@ -94,8 +102,11 @@ class VideoPair:
         comparison, line = found
         first = self._checked(comparison.follow(line), seed)
         # In a static shot or a loop many lines fit, and a whole copy's is the one without an offset.
-        if first is None or abs(line.reference - line.query) <= 1 or line.query not in comparison.reference.ticks:
-            return [first] if first else []
+        if first is None:
+            return []
+        is_whole = first.query_s[1] - first.query_s[0] > min(self.query.length_s, self.reference.length_s) - 0.5
+        if is_whole or abs(line.reference - line.query) <= 1 or line.query not in comparison.reference.ticks:
+            return [first]
         second = self._checked(comparison.follow(Line(line.query, line.query, 1.0)), seed)
         return [first, second] if second and second.evidence >= 0.98 * first.evidence else [first]
 
@@ -112,11 +123,12 @@ class VideoPair:
         line = self._line(self._placed(placements), query_s, reference_s)
         ticks = line.query + np.arange(-PIECE // 2, PIECE // 2 + 1, 3)
         paired = self.query.sketches_at(ticks * STEP_S), self.reference.sketches_at(line.at(ticks) * STEP_S)
-        comparison = self._placed(geometry.refined(*paired, placements))
+        placements = geometry.refined(*paired, placements)
+        comparison = self._placed(placements, geometry.balance(*paired, placements))
         return comparison, self._line(comparison, query_s, line.reference * STEP_S)
 
-    def _placed(self, placements: geometry.Placements) -> Comparison:
-        tracks = self.query.sketch_track(placements[0]), self.reference.sketch_track(placements[1])
+    def _placed(self, placements: geometry.Placements, trust: np.ndarray | float = 1.0) -> Comparison:
+        tracks = self.query.sketch_track(placements[0], trust), self.reference.sketch_track(placements[1], trust)
         return Comparison(*tracks, self._standards.unlike)
 
     def _code_tracks(self, seed: Seed) -> tuple[CodeTrack, CodeTrack]:
@@ -128,13 +140,13 @@ class VideoPair:
 
     def _checked(self, steps: np.ndarray, seed: Seed) -> Stretch | None:
         shown = steps[steps["shown"] > 0]
-        shortest_s = min(SHORTEST_S, *(0.7 * (side.length_s - side.span_s) for side in (self.query, self.reference)))
-        if len(shown) < max(1, shortest_s / STEP_S):
+        if len(shown) < max(1, min(SHORTEST_S, 0.7 * self._shorter_s) / STEP_S):
             return None
-        look, stir = float(shown["look"].mean()), float(shown["stir"].mean())
+        look, calm = float(shown["look"].mean()), bool(shown["activity"].mean() < _CALM)
         motion = float(shown["motion"].sum() / max(shown["stir"].sum(), 1e-9))
-        calm, standards = stir < _CALM, self._standards
-        if not (look >= standards.calm_look if calm else look >= standards.look and motion >= standards.motion):
+        # A moment can agree by chance, so a brief stretch has to agree better, and to move.
+        brevity = max(0.0, 1 - len(shown) * STEP_S / min(_AMPLE_S, 0.7 * self._shorter_s))
+        if not self._standards.met(look, motion - 0.3 * brevity, calm and not brevity):
             return None
         query_s, reference_s = _bounds(steps["query"], self.query), _bounds(steps["reference"], self.reference)
         score = min(1.0, look if calm else (look + motion) / 2)

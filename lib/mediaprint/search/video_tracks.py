@@ -2,17 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from mediaprint.search.sketch_geometry import detail, look
 
 STEP_S = 1 / 8  # of the grid; a "tick" is one step
-_MOTION_TICKS = 2  # motion is the change from this long before a tick to this long after it
+MOTION_TICKS = 2  # motion is the change from this long before a tick to this long after it
 _NOISE = 0.6  # grey levels by which compression alone changes a cell of a sketch
-_STIRRING = 3.0  # cells that must clearly change before motion counts half
-_STIRRING_BITS = 0.04
 
 
 class Signals(NamedTuple):
@@ -20,6 +18,7 @@ class Signals(NamedTuple):
 
     look: np.ndarray  # unit vectors
     motion: np.ndarray  # from zero length when still, to unit length
+    activity: np.ndarray  # from 0 to 1: how much moves, even where that is not trusted
     shown: np.ndarray
     inside: np.ndarray
 
@@ -32,6 +31,8 @@ class Track:
     period_s: float
     start_s: float
     end_s: float
+    trust: np.ndarray | float  # per value, how far its motion counts
+    stirring: ClassVar[float]  # values that must clearly change before motion counts half
 
     @property
     def ticks(self) -> range:
@@ -41,13 +42,17 @@ class Track:
         return nearest_rows(self.time_s, times)
 
     def signals(self, first: int, stop: int) -> Signals:
-        ticks = np.arange(first - _MOTION_TICKS, stop + _MOTION_TICKS)
+        ticks = np.arange(first - MOTION_TICKS, stop + MOTION_TICKS)
         times = ticks * STEP_S
         inside = (ticks >= self.ticks.start) & (ticks < self.ticks.stop)
         shown = inside & (np.abs(self.time_s[self.nearest(times)] - times) <= self.period_s)
-        values, lag, kept = self._values(times), 2 * _MOTION_TICKS, slice(_MOTION_TICKS, -_MOTION_TICKS)
-        motion = self._motion(values[lag:] - values[:-lag]) * (shown[lag:] & shown[:-lag] & shown[kept])[:, None]
-        return Signals(self._look(values[kept]) * shown[kept, None], motion, shown[kept], inside[kept])
+        values, lag, kept = self._values(times), 2 * MOTION_TICKS, slice(MOTION_TICKS, -MOTION_TICKS)
+        changes = self._clear(values[lag:] - values[:-lag]) * (shown[lag:] & shown[:-lag] & shown[kept])[:, None]
+        motion, activity = self._short_if_weak(changes * self.trust), np.square(self._short_if_weak(changes)).sum(1)
+        return Signals(self._look(values[kept]) * shown[kept, None], motion, activity, shown[kept], inside[kept])
+
+    def _short_if_weak(self, changes: np.ndarray) -> np.ndarray:
+        return changes / np.sqrt(np.square(changes).sum(axis=1, keepdims=True) + self.stirring)
 
     def _values(self, times: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -55,14 +60,16 @@ class Track:
     def _look(self, values: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _motion(self, changes: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    def _clear(self, changes: np.ndarray) -> np.ndarray:
+        """From -1 to 1 for each change: how clearly it stands out from noise."""
+        return changes
 
 
 @dataclass(frozen=True, eq=False)
 class SketchTrack(Track):
     sketches: np.ndarray
     placement: np.ndarray
+    stirring: ClassVar[float] = 3.0
 
     def _values(self, times: np.ndarray) -> np.ndarray:
         after = np.minimum(np.searchsorted(self.time_s, times), len(self.time_s) - 1)
@@ -75,15 +82,16 @@ class SketchTrack(Track):
     def _look(self, values: np.ndarray) -> np.ndarray:
         return look(values)
 
-    def _motion(self, changes: np.ndarray) -> np.ndarray:
+    def _clear(self, changes: np.ndarray) -> np.ndarray:
         size = np.abs(changes)
-        return _short_if_weak(changes * size / (size * size + 4 * _NOISE * size + _NOISE**2), _STIRRING)
+        return changes * size / (size * size + 4 * _NOISE * size + _NOISE**2)
 
 
 @dataclass(frozen=True, eq=False)
 class CodeTrack(Track):
     codes: np.ndarray
     bits: int
+    stirring: ClassVar[float] = 10.0
 
     def _values(self, times: np.ndarray) -> np.ndarray:
         return np.unpackbits(self.codes[self.nearest(times)], axis=1, count=self.bits).astype(np.float32)
@@ -91,15 +99,8 @@ class CodeTrack(Track):
     def _look(self, values: np.ndarray) -> np.ndarray:
         return (2 * values - 1) / math.sqrt(self.bits)
 
-    def _motion(self, changes: np.ndarray) -> np.ndarray:
-        return _short_if_weak(changes, _STIRRING_BITS * self.bits)
-
 
 def nearest_rows(ascending: np.ndarray, times: np.ndarray) -> np.ndarray:
     after = np.minimum(np.searchsorted(ascending, times), len(ascending) - 1)
     before = np.maximum(after - 1, 0)
     return np.where(times - ascending[before] <= ascending[after] - times, before, after)
-
-
-def _short_if_weak(vectors: np.ndarray, half_energy: float) -> np.ndarray:
-    return vectors / np.sqrt(np.square(vectors).sum(axis=1, keepdims=True) + half_energy)
