@@ -1,6 +1,8 @@
 import os
+import shutil
 
 import pytest
+from corpus import build_corpus
 
 # No client may look for credentials beyond this machine.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -8,6 +10,45 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 @pytest.fixture(scope="session")
 def spark():
-    from mediaprint.engine.session import start_session
+    from mediaprint import start_session
 
     return start_session(small=True)
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A folder of photos, copies and a video, which tests only read."""
+    return build_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture(scope="session")
+def corpus_lake(spark, corpus, tmp_path_factory):
+    """The corpus after a local `dedup`. Tests that write take a copy."""
+    from mediaprint import dedup
+
+    lake = tmp_path_factory.mktemp("lakes") / "a lake [1] {x} 100%"
+    dedup(spark, corpus, lake)
+    return lake
+
+
+@pytest.fixture
+def lake_copy(corpus_lake, tmp_path):
+    return shutil.copytree(corpus_lake, tmp_path / "lake")
+
+
+@pytest.fixture
+def command(spark, capsys):
+    """Runs the command in this process, on the tests' session. Gives the exit code, stdout and stderr."""
+    import logging
+
+    from mediaprint.cli.app import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            main([str(argument) for argument in arguments])
+        return exit.value.code, *capsys.readouterr()
+
+    yield run
+    log = logging.getLogger("mediaprint")
+    log.handlers, log.propagate = [], True

@@ -21,6 +21,7 @@ COMMANDS = {
     "Find copies": ("index", "dedup", "match", "check", "hash", "join"),
     "Models": ("train", "collisions", "evaluate"),
     "Look after a lake": ("sql", "status", "report", "remove", "compact"),
+    "Clusters": ("jars",),
 }
 EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check` found a change."
 RUNNING = "Running"
@@ -41,6 +42,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
     finally:
         terminal.close()
+
+
+def run_job(command: str) -> None:
+    """For spark-submit: the script's first argument may be a TOML file of settings."""
+    arguments = sys.argv[1:]
+    main([command, *["--config"] * ("".join(arguments[:1]).endswith(".toml")), *arguments])
 
 
 def build_app() -> typer.Typer:

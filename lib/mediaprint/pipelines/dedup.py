@@ -61,7 +61,7 @@ def dedup(
         pairing = Pairing(run, chosen, searching, coded_contents(files, ~F.col("listed")))
         if explain:
             return pairing.finder.explain(pairing.new, files.agg(F.avg("size")).collect()[0][0] or 0)
-        pairs, groups = pairing.update()
+        pairs, groups = pairing.update(files, order)
         with run.phase("decide", "Choosing keepers"):
             plan = run.materialise(decide(files, pairs, groups, order, drop))
             run.summary |= _totals(plan)

@@ -42,8 +42,8 @@ class Pairing:
         self.new, self.old = sizes[True], sizes[False]
         self._plan(self.new + self.old)
 
-    def update(self) -> tuple[DataFrame, DataFrame]:
-        """Write the table. Returns its related pairs, and their contents' components."""
+    def update(self, files: DataFrame, order: list[F.Column]) -> tuple[DataFrame, DataFrame]:
+        """Write the table. Returns its related pairs, and their contents' components. `order` ranks the `files`."""
         run = self.run
         pairs, crowded = (
             self._live(self.stored.where("settled")).select(PAIR_COLUMNS),
@@ -62,7 +62,9 @@ class Pairing:
         rows = run.materialise(pairs.unionByName(marks, allowMissingColumns=True))
         groups, reached = self._components(rows)
         if reached:
-            rows = run.materialise(rows.unionByName(self._against_leaders(rows, groups), allowMissingColumns=True))
+            rows = run.materialise(
+                rows.unionByName(self._against_leaders(rows, groups, files, order), allowMissingColumns=True)
+            )
         with run.phase("commit", "Committing"):
             run.lake.replace("pairs", run.labelled(rows.withColumn("settings", F.lit(self.settings))))
         run.summary |= self.finder.summary() | {"compared": self.new.contents, "budget_reached": reached}
@@ -125,17 +127,13 @@ class Pairing:
         groups = components(rows.where(groups_them()).select(IDS), edges, self.run.materialise)
         return self.run.materialise(groups), reached
 
-    def _against_leaders(self, rows: DataFrame, groups: DataFrame) -> DataFrame:
+    def _against_leaders(
+        self, rows: DataFrame, groups: DataFrame, files: DataFrame, order: list[F.Column]
+    ) -> DataFrame:
         """In a crowd, the budget may have left out a picture's pair with the best copy, which is the one that counts."""
-        stills = groups.join(
-            self.prints.where("kind = 'image'").select("media_id", "width", "height", "loss"), "media_id"
-        )
-        best_first = Window.partitionBy("component").orderBy(
-            (F.col("width") * F.col("height")).desc(), "loss", "media_id"
-        )
-        members = stills.select(
-            F.col("media_id").alias("query_id"), F.first("media_id").over(best_first).alias("reference_id")
-        )
+        stills = files.where("kind = 'image' AND code_count > 0").join(groups, "media_id")
+        leader = F.first("media_id").over(Window.partitionBy("component").orderBy(*order))
+        members = stills.select(F.col("media_id").alias("query_id"), leader.alias("reference_id")).distinct()
         crowded = rows.where("budget_reached").select(F.col("left_media_id").alias("query_id"))
         wanted = members.join(crowded, "query_id", "semi").where("query_id != reference_id")
         wanted = _with_sides(wanted.withColumn("seeds", F.array().cast("array<array<int>>")))

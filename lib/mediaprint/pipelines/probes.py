@@ -6,6 +6,7 @@ import pyarrow as pa
 from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
 from mediaprint.pipelines.contents import Size
+from mediaprint.search.code_arrays import from_arrow, to_arrow
 
 PROBES = "query_id STRING, query_s DOUBLE, query_index INT, orientation INT, code BINARY"
 
@@ -21,9 +22,7 @@ def probe_batch(model: Model, contents: pa.RecordBatch, crops: bool) -> pa.Recor
     """With `crops`, a still's other variants instead: they find the references that are a crop of it."""
     owner = contents["codes"].value_parent_indices().to_numpy()
     index = np.arange(len(owner)) - np.searchsorted(owner, owner)
-    flat = contents["codes"].flatten().cast(pa.binary(model.code_bytes))
-    codes = np.frombuffer(flat.buffers()[1], np.uint8, flat.nbytes, flat.offset * model.code_bytes)
-    oriented = model.orientations(codes[: len(owner) * model.code_bytes].reshape(len(owner), -1))
+    oriented = model.orientations(from_arrow(contents["codes"].flatten(), model.code_bytes))
     is_probe = np.isin(contents["variant"].flatten().to_numpy(), model.features.probe_variants) != crops
     wanted = np.repeat(is_probe[None], len(oriented), axis=0)
     is_video = contents["kind"].to_numpy(zero_copy_only=False) == "video"
@@ -34,13 +33,12 @@ def probe_batch(model: Model, contents: pa.RecordBatch, crops: bool) -> pa.Recor
         rows = np.searchsorted(owner, row) + lookup_rows(model, from_row(contents.slice(row, 1).to_pylist()[0]))
         wanted[np.ix_(lookup_orientations(model), rows)] = True
     orientation, picked = np.nonzero(wanted)
-    packed = pa.py_buffer(np.ascontiguousarray(oriented[orientation, picked]))
     return pa.record_batch(
         {
             "query_id": contents["media_id"].take(owner[picked]),
             "query_s": contents["query_s"].take(owner[picked]),
             "query_index": index[picked].astype(np.int32),
             "orientation": orientation.astype(np.int32),
-            "code": pa.Array.from_buffers(pa.binary(model.code_bytes), len(picked), [None, packed]).cast(pa.binary()),
+            "code": to_arrow(oriented[orientation, picked]),
         }
     )

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
@@ -48,7 +48,7 @@ def list_table(spark: SparkSession, root: Root, layout: Layout) -> DataFrame:
     record = F.struct(F.lit(0).alias(" "), *wanted).alias("record")
     if column := media_column(to_arrow_schema(table.schema, timezone="UTC"), layout, root.name):
         # Spark says which rows are live; their bytes are read from the Parquet files, outside the JVM.
-        cells = table.select(record, "_metadata.file_path", "_metadata.row_index")
+        cells = _numbered(table, record)
         return map_rows(cells, partial(_cells, root.name, column, id_column, layout), LISTING)
     column = layout.media_column or next((name for name in table.columns if name.lower() in PATH_COLUMNS), None)
     if column is None:
@@ -61,6 +61,17 @@ def list_table(spark: SparkSession, root: Root, layout: Layout) -> DataFrame:
         return overlapped(partial(_manifest_row, root.name, id_column, layout), rows)
 
     return map_rows(paths.repartition(task_slots(spark)), stat, LISTING)
+
+
+def _numbered(table: DataFrame, record: F.Column) -> DataFrame:
+    """Each live row with its file and its number there. Delta gives the number only where rows can be missing."""
+    if "row_index" in table.select("_metadata.*").columns:
+        return table.select(record, "_metadata.file_path", "_metadata.row_index")
+    rows = table.select(
+        record, "_metadata.file_path", "_metadata.file_block_start", F.monotonically_increasing_id().alias("n")
+    )
+    in_file = Window.partitionBy("file_path").orderBy("file_block_start", "n")
+    return rows.select("record", "file_path", (F.row_number().over(in_file) - 1).alias("row_index"))
 
 
 def _cells(root: str, column: str, id_column: str | None, layout: Layout, rows: Iterator[Row]) -> Iterator[Row]:

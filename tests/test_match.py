@@ -1,0 +1,65 @@
+import shutil
+
+import pytest
+from corpus import drift, name_of, photo, texture, write_video
+from PIL import Image, ImageOps
+
+import mediaprint
+from mediaprint import MediaprintError
+
+
+def outcomes(spark, lake):
+    return {name_of(row.path): row.outcome for row in mediaprint.sql(spark, "SELECT * FROM queries", lake).collect()}
+
+
+def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_copy, tmp_path):
+    (queries := tmp_path / "queries").mkdir()
+    shutil.copy(corpus / "chelsea.png", queries / "equal.png")
+    photo("chelsea").save(queries / "recompressed.jpg", quality=85)
+    ImageOps.expand(photo("chelsea").rotate(90, expand=True), 30, "red").save(queries / "turned.jpg")
+    frames = drift(1, 10)
+    write_video([*drift(5, 2), *frames[24:64]], queries / "excerpt.mp4")
+    Image.fromarray(frames[48]).save(queries / "frame.png")
+    texture(7).save(queries / "unrelated.png")
+    (queries / "broken.jpg").write_text("no picture")
+
+    rows = mediaprint.match(spark, queries, lake_copy).collect()
+
+    found = {(name_of(row.query_path), name_of(row.reference_path)): row for row in rows}
+    assert {pair: row.relation for pair, row in found.items()} == {
+        ("equal.png", "chelsea.png"): "identical",
+        ("recompressed.jpg", "chelsea.png"): "same",
+        ("turned.jpg", "chelsea.png"): "edited",
+    } | {(query, film): "edited" for query in ("excerpt.mp4", "frame.png") for film in ("film.mp4", "film-again.mp4")}
+    excerpt = found["excerpt.mp4", "film.mp4"]
+    assert (excerpt.query_start_s, excerpt.query_end_s) == pytest.approx((2, 7), abs=0.5)
+    assert excerpt.reference_start_s - excerpt.query_start_s == pytest.approx(1, abs=0.25)
+    assert (excerpt.query_coverage, excerpt.reference_coverage) == pytest.approx((5 / 7, 0.5), abs=0.1)
+    assert found["frame.png", "film.mp4"].reference_start_s == pytest.approx(6, abs=0.3)
+    first = outcomes(spark, lake_copy)
+    assert (first["unrelated.png"], first["broken.jpg"], first["turned.jpg"]) == ("no_match", "unreadable", "matched")
+    assert mediaprint.sql(spark, "SELECT * FROM media WHERE path LIKE '%/queries/%'", lake_copy).count() == 0
+
+    photo("coffee").save(queries / "later.jpg")
+    again = mediaprint.match(spark, queries, lake_copy, only_new=True).collect()
+    assert {name_of(row.query_path) for row in again} == {"later.jpg"}
+    assert outcomes(spark, lake_copy)["turned.jpg"] == "already_answered"
+    assert mediaprint.sql(spark, "SELECT * FROM match_history", lake_copy).count() == len(rows) + len(again)
+
+
+def test_a_stored_collection_is_matched_with_a_model_that_has_not_seen_it(spark, lake_copy, tmp_path):
+    photo("chelsea").save(tmp_path / "leak.jpg", quality=85)
+    mediaprint.index(spark, tmp_path / "leak.jpg", lake_copy, collection="test")
+    with pytest.raises(MediaprintError, match="no collection 'trian'; it has: default, test"):
+        mediaprint.match(spark, None, lake_copy, query_collection="test", against="trian")
+    [row] = mediaprint.match(spark, None, lake_copy, query_collection="test", model="tensor").collect()
+    assert (name_of(row.query_path), name_of(row.reference_path), row.relation) == ("leak.jpg", "chelsea.png", "same")
+
+
+def test_a_list_of_hashes_gives_unverified_matches(spark, corpus, tmp_path):
+    [known] = mediaprint.hash_files(corpus / "coffee.png", "pdq")
+    (tmp_path / "known.csv").write_text(f"id,hash\ncase 7,{known['hash']}\nother,{'5a' * 32}\n")
+    queries = [corpus / "more/coffee-web.webp", corpus / "chelsea.png"]
+    [row] = mediaprint.match(spark, queries, tmp_path / "lake", hashes=tmp_path / "known.csv").collect()
+    assert (name_of(row.query_path), row.reference_path, row.verified) == ("coffee-web.webp", "case 7", False)
+    assert row.distance <= 31
