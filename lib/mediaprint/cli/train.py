@@ -20,7 +20,9 @@ def train(
     name: Annotated[str, typer.Option(help="The new model's name, for --model.")],
     sources: options.OptionalSources = None,
     features: Annotated[str, typer.Option(help="gradient, moments, tensor or pdq.")] = "gradient",
-    method: Annotated[str | None, typer.Option(help="random, iter, svd or robust. Default: robust.")] = None,
+    method: Annotated[
+        str | None, typer.Option(help="random, iter, svd or robust. Default: robust for gradient, svd for moments.")
+    ] = None,
     bits: Annotated[int | None, typer.Option(help="Code length. Default: 256 for gradient, 64 for moments.")] = None,
     parameter: Annotated[list[str] | None, typer.Option(help="NAME=VALUE, for the features. Repeatable.")] = None,
     radius: Annotated[int | None, typer.Option(help="How many bits a candidate may differ by.")] = None,

@@ -22,7 +22,7 @@ STRETCH_S = 3
 _FRAMES_FOR_BOX = slice(None, None, 12)
 _STRETCHES_AT_ONCE = 4
 _THINNEST_BAR = 0.02
-_OFF_CENTRE = 0.02
+_OFF_CENTRE = 0.03
 _PLAIN_EDGE = 12  # the deviation, in grey levels, that a bar's outermost lines stay under
 
 
@@ -76,7 +76,7 @@ def _picture(greys: np.ndarray) -> tuple[slice, slice]:
 
 
 def _between_bars(start: int, end: int, length: int) -> slice:
-    """Only a pair of equal bars counts. A box that followed each dark edge would look like motion."""
-    before, after = start / length, 1 - end / length
-    is_pair = min(before, after) >= _THINNEST_BAR and abs(before - after) <= _OFF_CENTRE
-    return slice(start, end) if is_pair else slice(None)
+    """Only a pair of equal bars counts, and the centre stays put. A box that wandered would look like motion."""
+    thinner, thicker = sorted((start, length - end))
+    is_pair = thinner >= _THINNEST_BAR * length and thicker - thinner <= _OFF_CENTRE * length
+    return slice(thicker, length - thicker) if is_pair else slice(None)

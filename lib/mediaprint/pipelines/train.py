@@ -30,7 +30,7 @@ from mediaprint.sources.roots import Sources, as_list
 from mediaprint.sources.store import canonical, write_bytes
 
 # The method and code length of each built-in model.
-USUAL = {"gradient": ("robust", 256), "moments": ("robust", 64)}
+USUAL = {"gradient": ("robust", 256), "moments": ("svd", 64)}
 FILES_AT_ONCE = 8  # a long video comes back as a full summary, of up to 75 MB
 
 
@@ -71,6 +71,7 @@ def train(
         raise MediaprintError(f"Name the media to train the {features} features on.")
     store = Lake(spark, lake, create=True)
     store.check_model_name(name)
+    _check_same_recipe(store, name, chosen, recipe)
     with store.run("train", name=name, features=features, sources=as_list(sources)) as run:
         if recipe:
             model = _fitted(run, list_sources(spark, as_list(sources), layout), name, chosen, recipe, radius)
@@ -90,6 +91,14 @@ def _features(name: str, parameters: dict[str, Any], key: str) -> Features:
     if key and name not in USUAL:
         parameters.setdefault("key", int(key) if key.isdecimal() else key_seed(key) % 2**63)
     return features_named(name, **parameters)
+
+
+def _check_same_recipe(lake: Lake, name: str, features: Features, recipe: Recipe | None) -> None:
+    """Repeating a training is harmless. One that cannot give the stored model is refused before the work."""
+    if recipe and name in lake.model_names():
+        stored = lake.model(name)
+        if (stored.features, stored.bits, stored.training.get("method")) != (features, recipe.bits, recipe.method):
+            raise MediaprintError(f"{lake.path} already has a different model named {name!r}: choose another name.")
 
 
 def _unfitted(name: str, features: Any, radius: int | None) -> Model:
