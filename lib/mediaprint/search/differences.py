@@ -19,9 +19,9 @@ class Allowance:
 
 def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:
     loss, contrast = allowance.loss, np.minimum(cell_contrast(one), cell_contrast(other))
-    if _mean_difference(one, other) > 1.5 + 0.04 * loss:
+    if mean_difference(one, other) > 1.5 + 0.04 * loss:
         return False
-    fine, broad = _peak_differences(one, other, (1.0, 3.0))
+    fine, broad = peak_differences(one, other, (1.0, 3.0))
     if (broad > 1.2 * (1.5 + 0.12 * loss + 0.01 * contrast)).any():
         return False
     # Compression errs more around edges than on flat ground, and so does a guess at the resizing filter.
@@ -32,18 +32,18 @@ def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> boo
 
 
 def chroma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:
-    if _mean_difference(one, other) > 1 + 0.04 * allowance.loss:
+    if mean_difference(one, other) > 1 + 0.04 * allowance.loss:
         return False
-    (broad,) = _peak_differences(one, other, (2.5,))
+    (broad,) = peak_differences(one, other, (2.5,))
     contrast = np.minimum(cell_contrast(one), cell_contrast(other))
     return bool((broad <= 1.6 + 0.2 * allowance.loss + 0.09 * contrast).all())
 
 
-def _mean_difference(one: np.ndarray, other: np.ndarray) -> float:
+def mean_difference(one: np.ndarray, other: np.ndarray) -> float:
     return abs(cv2.mean(one)[0] - cv2.mean(other)[0])
 
 
-def _peak_differences(one: np.ndarray, other: np.ndarray, blurs: tuple[float, ...]) -> list[np.ndarray]:
+def peak_differences(one: np.ndarray, other: np.ndarray, blurs: tuple[float, ...]) -> list[np.ndarray]:
     """Per blur, each cell's largest difference. Blurring cancels noise and spares strokes and patches."""
     strips = []
     for top in range(0, len(one), _STRIP_ROWS):

@@ -24,7 +24,7 @@ _ILLEGIBLE_SCALE = 0.45
 
 def same_still(a: Still, b: Still) -> bool:
     large, small = sorted((a, b), key=lambda still: (still.info.width, still.info.height), reverse=True)
-    if not _is_one_shape(large.info, small.info) or large.info.width * large.info.height > MAX_MEGAPIXELS * 1e6:
+    if not is_one_shape(large.info, small.info) or large.info.width * large.info.height > MAX_MEGAPIXELS * 1e6:
         return False
     try:
         with decoding(large.info.format):
@@ -37,7 +37,7 @@ def same_still(a: Still, b: Still) -> bool:
         return False
 
 
-def _is_one_shape(large: MediaInfo, small: MediaInfo) -> bool:
+def is_one_shape(large: MediaInfo, small: MediaInfo) -> bool:
     """Whether one scale, and rounding, lead from one size to the other."""
     if (large.width, large.height) == (small.width, small.height):
         return True

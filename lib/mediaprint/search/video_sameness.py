@@ -12,7 +12,7 @@ from mediaprint.fingerprint import Match
 from mediaprint.media.video import Video
 from mediaprint.media.video_container import open_container, picture_streams
 from mediaprint.media.video_frames import Converter
-from mediaprint.search.sameness import _is_one_shape as is_one_shape
+from mediaprint.search.sameness import is_one_shape
 from mediaprint.search.small_print import is_page
 from mediaprint.search.sound_sameness import sound_is_kept
 from mediaprint.search.video_differences import RUN, Planes, planes_agree
