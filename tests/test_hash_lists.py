@@ -29,7 +29,7 @@ def read(spark, source):
         f'id,hash\n007,{A}\n"a, b",{B}\n',
         f"\ufeffsep=;\r\nExported hashes\r\n\r\nHash ; ID;\r\n{A} ; 007;\r\n;;\r\n{B};a, b\r\n",
         f"id\thash\r007\t{A}\rid\thash\ra, b\t{B}",
-        f"# from a partner\n{A},100,007\n\n{B},87,a, b\n".replace("a, b", '"a, b"'),
+        f"# from a partner\n{A},100.0,007\n\n{B},87,a, b\n".replace("a, b", '"a, b"'),
         f"{A}  007\n{B}  a, b\n",
         f'007,{A}\n"a, b",{B}\n',
     ],
@@ -50,6 +50,7 @@ def test_a_name_in_metas_format_may_hold_commas(tmp_path):
         (f"hash,id\n{A},1\n{B},a,b\n", "utf-8", "line 3: 3 cells under a header of 2"),
         (f"id,dhash\n1,{A}\n", "utf-8", "--hash-column"),
         (f"{A},{B}\n", "utf-8", "add a header"),
+        (f"{A},a.jpg,1500\n", "utf-8", "could be the id"),
         (f"hash,Hash\n{A},{B}\n", "utf-8", "two columns have one name"),
     ],
 )

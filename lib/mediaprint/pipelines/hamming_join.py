@@ -13,7 +13,7 @@ from mediaprint.pipelines.join_plan import JoinPlan
 from mediaprint.pipelines.join_tasks import BLOCKS, PAIRS, ROUTED_BLOCKS, Comparison, pack, route
 from mediaprint.search.grid import BOTH, LEFT, RIGHT
 
-_LONGEST_PARTITION_S = 120
+_LONGEST_PARTITION_S = 20
 
 
 def near_codes(left: DataFrame, right: DataFrame | None, *, plan: JoinPlan, nearest: int | None = None) -> DataFrame:

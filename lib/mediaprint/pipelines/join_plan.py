@@ -13,6 +13,7 @@ LARGEST_BROADCAST = 100_000
 _TASKS_PER_SLOT = 8
 _SHORTEST_TASK_S = 0.5
 # Core-seconds on an AVX2 processor. They size tasks and rank plans, so only their ratios need hold elsewhere.
+_PER_COMPARISON_S = {0: 0.5e-10, 0.19: 1.3e-10, 0.27: 2.8e-10, 0.31: 4e-10, 0.5: 4e-9}  # by radius / bits, at 256
 _PER_MOVED_CODE_S = 0.3e-6
 _PER_READ_CODE_S = 1.5e-6
 _PER_CENTRE_BIT_S = 2.5e-11
@@ -42,7 +43,8 @@ class JoinSize:
 
     def scanning_seconds(self, comparisons: float) -> float:
         """The kernel reads more of each code as the radius grows."""
-        return comparisons * 1e-10 * max(0.4, (self.radius / 48) * max(1.0, 4.5 * self.radius / self.bits) ** 2)
+        each = np.interp(self.radius / self.bits, list(_PER_COMPARISON_S), list(_PER_COMPARISON_S.values()))
+        return comparisons * float(each) * max(128, self.bits) / 256
 
     def task_comparisons(self, comparisons: float) -> float:
         return max(_SHORTEST_TASK_S / self.scanning_seconds(1), comparisons / (_TASKS_PER_SLOT * self.slots))

@@ -17,7 +17,7 @@ from mediaprint.search.cells import SAMPLE_PER_CELL, Cells, train_cells
 
 LONGEST_CODE = 512
 # Below this many core-seconds of exact scanning, measuring recall would cost most of what partitioning saves.
-WORTH_PARTITIONING_S = 120.0
+WORTH_PARTITIONING_S = 40.0
 _CELL_COUNTS = [2**power for power in range(7, 15)]
 _TYPICAL_CELLS_PER_CODE = 6
 _LOAD_SAMPLE = 50_000

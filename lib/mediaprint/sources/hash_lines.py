@@ -8,7 +8,7 @@ from mediaprint.sources.text_tables import DELIMITERS, TextLayout, split_line
 LONGEST_HASH_DIGITS = 128
 _HEX = re.compile(r"(?i)(0x)?[0-9a-f]{4,}")
 _LONG_HEX = re.compile(r"(?i)(0x)?[0-9a-f]{16,}")
-_QUALITY = re.compile(r"\d{1,3}")
+_QUALITY = re.compile(r"[\d.,Ee+]*")
 
 
 def hash_list_layout(path: str, lines: list[str]) -> TextLayout:
@@ -22,9 +22,14 @@ def hash_list_layout(path: str, lines: list[str]) -> TextLayout:
             raise MediaprintError(f"{path} has two columns that could be the hash: add a header line, such as id,hash.")
         if _HEX.fullmatch(cells[0]) and not any(cells[1:]):
             return TextLayout(("hash",), delimiter)
+        if long[0] and (delimiter == " " or not any(cells[2:])):
+            return TextLayout(("hash", "id"), delimiter)
+        if long[0] and _QUALITY.fullmatch(cells[1]):
+            return TextLayout(("hash", "quality", "id"), delimiter)
         if long[0]:
-            has_quality = len(cells) > 2 and _QUALITY.fullmatch(cells[1])
-            return TextLayout(("hash", "quality", "id") if has_quality else ("hash", "id"), delimiter)
+            raise MediaprintError(
+                f"{path} has several columns that could be the id: add a header line that names one id."
+            )
         if long == [False, True]:
             return TextLayout(("id", "hash"), delimiter)
     raise MediaprintError(

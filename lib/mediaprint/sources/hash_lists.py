@@ -1,5 +1,6 @@
 """Tables and lists of hex hashes, checked and turned into codes."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from mediaprint.lake.lake import quoted_name
 from mediaprint.sources.hash_lines import LONGEST_HASH_DIGITS, hash_list_layout
 from mediaprint.sources.records import PLACE, read_placed_table
 
+log = logging.getLogger(__name__)
 HashSource = DataFrame | str | os.PathLike[str]
 HASH_COLUMNS = ("hash", "pdq_hash", "pdq", "phash")
 ID_COLUMNS = ("id", "path", "name", "file", "filename", "media_id")
@@ -42,11 +44,15 @@ def read_hash_list(
     rows = table.select(ids, place.alias("place"), _hex_digits(table, hashes, label).alias("hash"))
     # An odd last digit is the high half of its byte, so that bit 0 stays the first.
     code = F.unhex(F.when(F.octet_length("hash") % 2 == 1, F.concat("hash", F.lit("0"))).otherwise(F.col("hash")))
-    rows = rows.withColumn("code", code)
-    kinds = _census(rows)
+    rows = rows.withColumn("code", code).withColumn("digits", _digits_or_fault())
+    census = rows.groupBy("digits").agg(F.count("*").alias("rows"), F.approx_count_distinct("code").alias("codes"))
+    kinds = sorted(census.collect(), key=lambda kind: (-kind.rows, -kind.digits))
     if not kinds:
+        log.warning("%s holds no hashes.", label)
         return HashList(rows.select("id", "code"), 0, 0, 0)
-    _refuse_bad_rows(kinds, label)
+    if bad := next((kind for kind in kinds if kind.digits < 0), kinds[1] if len(kinds) > 1 else None):
+        others = f" ({bad.rows:,} rows are like it)" if bad.rows > 1 else ""
+        raise MediaprintError(f"{label}, {_describe_fault(rows, bad.digits, kinds[0].digits)}{others}.")
     return HashList(rows.select("id", "code"), 4 * kinds[0].digits, kinds[0].rows, min(kinds[0].rows, kinds[0].codes))
 
 
@@ -79,34 +85,29 @@ def _hex_digits(table: DataFrame, name: str, label: str) -> Column:
     return F.when(F.left(text, F.lit(2)).isin("0x", "0X"), F.substr(text, F.lit(3))).otherwise(text)
 
 
-def _census(rows: DataFrame) -> list[Row]:
-    """One row for each length of hash and each kind of fault, the most common first, with its first example."""
-    digits = (
+def _digits_or_fault() -> Column:
+    return (
         F.when(F.coalesce(F.octet_length("code"), F.lit(0)) == 0, _MALFORMED)
         .when(F.octet_length("hash") > LONGEST_HASH_DIGITS, _TOO_LONG)
         .when(F.col("id").isNull(), _NO_ID)
         .otherwise(F.octet_length("hash"))
     )
-    kinds = rows.groupBy(digits.alias("digits")).agg(
-        F.count("*").alias("rows"),
-        F.approx_count_distinct("code").alias("codes"),
-        *(F.first(name).alias(name) for name in ("place", "id", "hash")),
-    )
-    return sorted(kinds.collect(), key=lambda kind: (-kind.rows, -kind.digits))
 
 
-def _refuse_bad_rows(kinds: list[Row], label: str) -> None:
-    bad = next((kind for kind in kinds if kind.digits < 0), kinds[1] if len(kinds) > 1 else None)
-    if bad is None:
-        return
+def _describe_fault(rows: DataFrame, digits: int, usual_digits: int) -> str:
+    def example(digits: int) -> Row:
+        return rows.where(F.col("digits") == digits).head(1)[0]
+
+    bad = example(digits)
     text = repr(bad.hash[:140]) if bad.hash else ""
     problem = {
         _MALFORMED: f"the hash {text} is not hexadecimal" if text else "the hash is missing",
         _NO_ID: f"the hash {text} has no id",
         _TOO_LONG: f"the hash is longer than {4 * LONGEST_HASH_DIGITS} bits",
-    }.get(bad.digits, f"the hash {text} has {bad.digits} hex digits, but {_row_name(kinds[0])} has {kinds[0].digits}")
-    others = f" ({bad.rows:,} rows are like it)" if bad.rows > 1 else ""
-    raise MediaprintError(f"{label}, {_row_name(bad)}: {problem}{others}.")
+    }.get(
+        digits
+    ) or f"the hash {text} has {digits} hex digits, but {_row_name(example(usual_digits))} has {usual_digits}"
+    return f"{_row_name(bad)}: {problem}"
 
 
 def _row_name(row: Row) -> str:

@@ -80,7 +80,7 @@ def _fitted(cells: list[str], layout: TextLayout) -> list[str]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
+    return line.lstrip().startswith(("#", "sep="))
 
 
 @contextmanager
