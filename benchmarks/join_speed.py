@@ -5,19 +5,15 @@ python benchmarks/join_speed.py --cases exact --codes 200000
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from harness import mediaprint
 from join_codes import realistic_codes, uniform_codes
 from join_peers import banded_self_join, faiss_self_join
 from mediaprint.engine.session import start_session
@@ -43,18 +39,6 @@ def write_table(codes, file):
     pq.write_table(pa.table({"id": np.arange(len(codes)), "hash": to_arrow(digits).cast(pa.string())}), file, 250_000)
 
 
-def run_command(arguments):
-    """Its summary, with the seconds and the peak memory of all its processes together."""
-    began, peak = time.perf_counter(), 0
-    command = psutil.Popen([Path(sys.executable).with_name("mediaprint"), *arguments, "--json"], stdout=subprocess.PIPE)
-    while command.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in [command, *command.children(recursive=True)]))
-        with suppress(psutil.TimeoutExpired):
-            command.wait(0.5)
-    return json.loads(command.stdout.read()) | {"seconds": time.perf_counter() - began, "gigabytes": peak / 1e9}
-
-
 def recall_of_copies(drawn, pairs, radius):
     copies = np.sort(drawn.copies, axis=1)
     distance = paired_distances(*drawn.codes[copies.T])
@@ -73,20 +57,20 @@ def measure(case, options, folder):
     drawn, table, output = KINDS[kind](options.codes * scale), folder / "codes.parquet", folder / "pairs.parquet"
     write_table(drawn.codes, table)
     recall = ["--recall", str(options.recall)] * partitioned
-    run = run_command(["join", table, "--radius", str(options.radius), "--output", output, *recall])
+    run = mediaprint("join", table, "--radius", options.radius, "--output", output, *recall)
+    plan = run.summary
     pairs = np.column_stack(pq.read_table(output, columns=["left_id", "right_id", "distance"]).columns)
     sample = min(len(drawn.codes), int(options.faiss_comparisons / len(drawn.codes)))
     peer_seconds, true = faiss_self_join(drawn.codes, options.radius, sample)
     ours = set(map(tuple, pairs[pairs[:, 0] < sample].tolist()))
-    print(f"{case}: {len(drawn.codes):,} {kind} codes, {run['strategy']}, {len(pairs):,} pairs")
-    print(
-        f"  {run['seconds']:.1f} s and {run['gigabytes']:.1f} GB; FAISS {peer_seconds:,.0f} s, {peer_seconds / run['seconds']:.1f}x"
-    )
+    print(f"{case}: {len(drawn.codes):,} {kind} codes, {len(pairs):,} pairs")
+    print(f"  {plan['strategy']}, {plan['comparisons']:.2g} comparisons, {run.seconds:.1f} s, {run.total:.1f} GB")
+    print(f"  FAISS {peer_seconds:,.0f} s, {peer_seconds / run.seconds:.1f}x")
     print(f"  of FAISS's {len(true):,} pairs for {sample:,} codes: {len(true - ours)} missed, {len(ours - true)} extra")
-    print(f"  reported recall {run['recall']:.2%}; of edited copies {recall_of_copies(drawn, pairs, options.radius)}")
-    if ours - true or (run["exact"] and ours != true):
+    print(f"  reported recall {plan['recall']:.2%}; of edited copies {recall_of_copies(drawn, pairs, options.radius)}")
+    if ours - true or (plan["exact"] and ours != true):
         sys.exit("The pairs differ from FAISS's.")
-    return run["seconds"]
+    return run.seconds
 
 
 def measure_banded(options, exact_seconds):

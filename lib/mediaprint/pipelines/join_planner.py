@@ -110,4 +110,5 @@ def _measured_cells(
     training = np.random.default_rng(0).permutation(training)[: SAMPLE_PER_CELL * count]
     cells = replace(train_cells(training, count), per_code=MOST_CELLS_PER_CODE)
     pairs = sample_pairs(probes, left, right, size, nearest)
-    return cells_reaching(recall, cells, pairs.left, pairs.right, probes, size.bits, size.radius)
+    differ = (pairs.left != pairs.right).any(axis=1)  # equal codes are always found, and would flatter the figure
+    return cells_reaching(recall, cells, pairs.left[differ], pairs.right[differ], probes, size.bits, size.radius)

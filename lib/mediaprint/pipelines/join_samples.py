@@ -41,4 +41,5 @@ def sample_pairs(
     draw = F.pmod(F.xxhash64("left_code", "right_code"), F.lit(_HASH_RANGE))
     table = pairs.withColumn("draw", draw).orderBy("draw").limit(_MOST_PAIRS).toArrow()
     total = len(table) if len(table) < _MOST_PAIRS else _MOST_PAIRS * _HASH_RANGE // table["draw"][-1].as_py()
-    return PairSample(*(from_arrow(table[name], size.code_bytes) for name in ("left_code", "right_code")), total)
+    width = size.code_bytes
+    return PairSample(from_arrow(table["left_code"], width), from_arrow(table["right_code"], width), total)

@@ -6,13 +6,13 @@ They are written in LLVM's portable vector types, which it lowers to the process
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from mediaprint.search.sieve import COUNTER_BITS, LANES, TESTS_PER_ROUND
 
 PLANE_WORDS = LANES // 64
+intrinsic: Any = extending.intrinsic  # its annotations count the typing context, which callers do not pass
 _WORD = ir.IntType(64)
 _PLANE = ir.VectorType(_WORD, PLANE_WORDS)
 

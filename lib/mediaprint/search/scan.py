@@ -10,7 +10,7 @@ from numba import njit
 from mediaprint.search.planes import PLANE_WORDS, bits_between, lanes_reaching, lowest_one, merge_plane
 from mediaprint.search.sieve import LANES
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 _ONE = np.uint64(1)
 
 
