@@ -18,6 +18,8 @@ _MODULES = {
     "train": "pipelines.train",
     "collisions": "pipelines.collisions",
     "evaluate": "pipelines.evaluate",
+    "evaluation_tables": "pipelines.evaluate",
+    "report": "pipelines.report",
     "sql": "pipelines.sql",
     "register": "pipelines.sql",
     "export": "pipelines.export",
@@ -26,6 +28,7 @@ _MODULES = {
     "compact": "pipelines.upkeep",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
+    "Sample": "evaluation.sample",
     "Layout": "sources.layout",
     "MediaprintError": "errors",
 }

@@ -31,6 +31,9 @@ PLACES_PER_CODE = 4
 RECALL = 0.98
 # Real edits lie within this share of the bits. Pairs further apart are mostly chance, and do not count for recall.
 EDIT_DISTANCE = 48 / 256
+# Chance candidates grow with the pairs of pictures, and each costs a verification. From so many pairs on, the default
+# radius shrinks to this share of itself.
+NARROWING = {1e10: 0.88, 1e11: 0.77, 1e13: 0.7}
 CODES_PER_TASK = 500_000
 
 
@@ -50,6 +53,11 @@ class Finder:
         if not 0 <= self.radius < self.model.bits / 2:
             raise MediaprintError(f"The radius must be under half of the model's {self.model.bits} bits.")
         self.nearest = NEAREST_CODES_PER_FILE * self.searching.budget
+
+    def narrow_for(self, queries: Size, references: Size) -> None:
+        if self.searching.radius is None:
+            shares = [share for pairs, share in NARROWING.items() if queries.stills * references.stills >= pairs]
+            self.radius = round(self.model.radius * min(shares, default=1))
 
     def look_up(self, queries: DataFrame, size: Size, references: DataFrame, rows: int, *, crops: bool = False) -> None:
         """Plan a join of the queries' probes, or with `crops` their other variants, against rows of `code_rows`."""
@@ -107,7 +115,7 @@ class Finder:
 
     def summary(self) -> dict[str, object]:
         recalls = [plan.recall for plan in self.plans if not plan.exact]
-        return {"exact": not recalls} | (
+        return {"radius": self.radius, "exact": not recalls} | (
             {"measured_recall": round(min(recalls), 4)} if recalls and all(recalls) else {}
         )
 

@@ -51,6 +51,7 @@ class MediaSearch:
         return related.where(~itself), crowded
 
     def _plan(self, queries: Size, references: Size) -> None:
+        self.finder.narrow_for(queries, references)
         asking, searched = (self.prints.join(files, "media_id", "semi") for files in (self.queries, self.references))
         self.finder.look_up(asking, queries, code_rows(searched), references.codes)
         probes = self.finder.model.features.probe_variants

@@ -80,6 +80,7 @@ class Pairing:
 
     def _plan(self, total: Size) -> None:
         finder = self.finder
+        finder.narrow_for(total, total)
         finder.cells = stored = load_cells(self.run.lake, self.model, finder.radius, total.codes)
         new, old, everything = (
             self.prints.join(self.contents.where(which).select("media_id"), "media_id", "semi")

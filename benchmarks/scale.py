@@ -1,0 +1,46 @@
+"""Ten times the files: indexing, a rerun with nothing changed, `dedup`, and `dedup` after adding 1%."""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from corpora import COPY_EVERY, PER_FOLDER, collages, jpegs_in
+from harness import mediaprint, timings
+
+STEPS = ("index", "rerun", "dedup", "incremental", "match")
+
+
+def measure(photos, count, work, steps):
+    source = collages(photos, 0, count, work / f"collages-{count}")
+    added = collages(photos, count, max(PER_FOLDER, count // 100), work / f"added-{count}")
+    lake = work / f"lake-{count}"
+    commands = {
+        "index": ["index", source],
+        "rerun": ["index", source],
+        "dedup": ["dedup"],
+        "incremental": ["dedup", added],
+        "match": ["match", *sorted(source.glob("0000/1?.jpg"))],
+    }
+    if "index" in steps:
+        shutil.rmtree(lake, ignore_errors=True)
+    print(f"{count:,} files, {count // COPY_EVERY:,} of them copies")
+    for step in steps:
+        done = mediaprint(*commands[step], "--lake", lake)
+        print(f"  {step}: {done.seconds:.1f} s, {1000 * done.seconds / count:.3f} ms a file", end="; ")
+        print(f"GB: driver {done.driver:.2f}, JVM {done.jvm:.2f}, worker {done.worker:.2f}")
+        print(f"    {done.summary}\n    {timings(lake)}", flush=True)
+        if step == "index":
+            print(
+                f"    {sum(file.stat().st_size for file in lake.rglob('*.parquet')) / count:,.0f} bytes stored a file"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a folder for the corpora and lakes")
+    parser.add_argument("photos", type=Path, help="a folder of JPEGs to cut patches from")
+    parser.add_argument("--files", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--steps", nargs="*", choices=STEPS, default=STEPS)
+    options = parser.parse_args()
+    for count in options.files:
+        measure(jpegs_in(options.photos), count, options.work, options.steps)
