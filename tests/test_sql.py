@@ -37,7 +37,7 @@ def test_every_name_works_from_a_catalog_and_every_table_in_delta_rs(spark, corp
     pairs = {(*sorted(map(name_of, row[:2])), row.relation) for row in spark.table("prints.pairs").collect()}
     assert {("coffee-web.webp", "coffee.png", "same"), ("film-again.mp4", "film.mp4", "identical")} <= pairs
     for table in TABLES:
-        delta = DeltaTable(f"{corpus_lake}/{table}".replace("%", "%25"))
+        delta = DeltaTable(corpus_lake / table)
         assert (delta.protocol().min_reader_version, delta.protocol().min_writer_version) == (1, 2)
         assert (delta.to_pyarrow_table().num_rows > 0) == (
             table in ("files", "fingerprints", "pairs", "decisions", "runs")

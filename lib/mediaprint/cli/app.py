@@ -55,8 +55,6 @@ def build_app() -> typer.Typer:
     app.callback()(_root)
     for panel, names in COMMANDS.items():
         for name in names:
-            if not os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):
-                continue  # TEMPORARY
             command = getattr(import_module(f"mediaprint.cli.{name}"), name)
             app.command(name, rich_help_panel=panel)(with_options(_shared_options)(command))
     return app

@@ -28,6 +28,14 @@ class Comparer:
     for_dedup: bool  # which asks about each direction, and whether an edited video could go without losing sound
 
     def __call__(self, pair: Row) -> Row:
+        try:
+            return self._compare(pair)
+        except ImportError:
+            raise
+        except Exception as error:  # one odd pair must not fail a run, nor pass for compared
+            return {"settled": False, "trouble": f"{type(error).__name__}: {error}"}
+
+    def _compare(self, pair: Row) -> Row:
         query, reference = from_row(pair["query"]), from_row(pair["reference"])
         kinds = {query.info.kind, reference.info.kind}
         extend_time_limit(TIMEOUT_S + SLOWEST_DECODING * sum(side.info.duration_s or 0 for side in (query, reference)))
@@ -44,8 +52,8 @@ class Comparer:
                         if "image" in kinds
                         else self._videos(pair, result, matches)
                     )
-            except StoreError:
-                result["settled"] = False
+            except StoreError as error:
+                result |= {"settled": False, "trouble": f"one of them {error}"}
         return result
 
     def _matches(self, query: Fingerprint, reference: Fingerprint, seeds: list[list[int]]) -> list[Match]:
@@ -67,11 +75,12 @@ class Comparer:
         return {"relation": "same" if is_same else "edited", "query_in_reference": True, "reference_in_query": True}
 
     def _videos(self, pair: Row, found: Row, matches: list[Match]) -> Row:
+        from mediaprint.search.alignment import swapped
         from mediaprint.search.video_sameness import covers, keeps_sound
 
         directions = {
             "query_in_reference": ("reference", "query", matches),
-            "reference_in_query": ("query", "reference", list(map(_reversed, matches))),
+            "reference_in_query": ("query", "reference", list(map(swapped, matches))),
         }
         asked = {name: how for name, how in directions.items() if found[f"{how[1]}_coverage"] >= NEARLY_ALL}
         if not self.for_dedup and len(asked) < len(directions):
@@ -106,9 +115,5 @@ def _coverages(query: Fingerprint, reference: Fingerprint, matches: list[Match])
         return {}
     from mediaprint.search.alignment import coverage
 
-    return dict(zip(("query_coverage", "reference_coverage"), coverage(matches, query, reference), strict=True))
-
-
-def _reversed(match: Match) -> Match:
-    query, reference = (match.query_start_s, match.query_end_s), (match.reference_start_s, match.reference_end_s)
-    return Match(match.score, match.distance, match.verified, *reference, *query)
+    sides = zip(("query", "reference"), (query, reference), coverage(matches, query, reference), strict=True)
+    return {f"{role}_coverage": share for role, side, share in sides if side.info.kind == "video"}

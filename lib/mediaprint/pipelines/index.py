@@ -55,6 +55,8 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
     lake, names = run.lake, [model.name for model in models]
     if not collection.strip():
         raise MediaprintError("A collection needs a name.")
+    if unfit := [model.name for model in models if not model.features.kinds]:
+        raise MediaprintError(f"The model {unfit[0]} hashes vectors, not media.")
     had_files = lake.version("files") is not None
     lake.keeps_thumbnails(reading.thumbnails)
     if reading.retry_failed:

@@ -33,11 +33,8 @@ class MediaSearch:
         if self.finder.plans:
             with run.phase("join", f"Looking up {self.size.contents:,} queries"):
                 found = run.materialise(self.finder.candidates())
-            with run.phase("verify", "Verifying candidates"):
-                comparer = Comparer(self.finder.model, for_dedup=False)
-                verdicts = run.materialise(
-                    verify(found, self.contents, self.prints, comparer, self.reference_size.contents)
-                )
+            comparer = Comparer(self.finder.model, for_dedup=False)
+            verdicts = verify(run, found, self.contents, self.prints, comparer, self.reference_size.contents)
             related = related.unionByName(verdicts.select("*", F.inline("matches")).select(related.columns))
             crowded = found.where("budget_reached")
         for role, files in (("query", self.queries), ("reference", self.references)):

@@ -101,13 +101,10 @@ class Pairing:
         return self.stored.where("settled").select(IDS)
 
     def _verified(self, candidates: DataFrame) -> DataFrame:
-        """Lazy, with the PAIR columns and the lesser id on the left."""
+        """With the PAIR columns and the lesser id on the left."""
         size = (self.new + self.old).contents
-        with self.run.phase("verify", "Verifying candidates"):
-            comparer = Comparer(self.model, for_dedup=True)
-            verdicts = self.run.materialise(
-                verify(self.run.materialise(candidates), self.contents, self.prints, comparer, size)
-            )
+        comparer = Comparer(self.model, for_dedup=True)
+        verdicts = verify(self.run, self.run.materialise(candidates), self.contents, self.prints, comparer, size)
         columns = {
             "score": F.array_max("matches.score"),
             "distance": F.array_min("matches.distance"),

@@ -9,6 +9,7 @@ from operator import or_
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.sharing import task_slots
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run
@@ -18,7 +19,6 @@ from mediaprint.sources.roots import MAGIC, Sources, as_list
 from mediaprint.sources.store import canonical
 
 RETAINED_HOURS = 168
-RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
 def status(spark: SparkSession, lake: Location) -> DataFrame:
@@ -123,16 +123,23 @@ def _drop_unused_fingerprints(run: Run, files: DataFrame) -> int:
 
 def _vacuum(lake: Lake, tables: list[str], hours: float) -> None:
     """Safe at any age for writers, since this run holds the lease. A reader of an older version loses it."""
-    with _setting(lake.spark, RETENTION_CHECK, "false"):
+    settings = {
+        "spark.databricks.delta.retentionDurationCheck.enabled": "false",
+        # VACUUM lists a table with this many tasks, 10,000 by default.
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(task_slots(lake.spark)),
+    }
+    with _meanwhile(lake.spark, settings):
         for table in filter(lake.data_files, tables):
             lake.change(f"VACUUM {lake.sql_name(table)} RETAIN {float(hours)} HOURS")
 
 
 @contextmanager
-def _setting(spark: SparkSession, name: str, value: str) -> Iterator[None]:
-    before = spark.conf.get(name, None)
-    spark.conf.set(name, value)
+def _meanwhile(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
+    before = {name: spark.conf.get(name, None) for name in settings}
     try:
+        for name, value in settings.items():
+            spark.conf.set(name, value)
         yield
     finally:
-        spark.conf.unset(name) if before is None else spark.conf.set(name, before)
+        for name, old in before.items():
+            spark.conf.unset(name) if old is None else spark.conf.set(name, old)

@@ -1,5 +1,6 @@
 """Bringing each candidate pair its fingerprints and thumbnails, and comparing them on the executors."""
 
+import logging
 import math
 from collections.abc import Iterator
 
@@ -10,12 +11,14 @@ from mediaprint.engine.isolation import isolated_map
 from mediaprint.engine.rows import Row, map_rows
 from mediaprint.engine.sharing import share, task_slots
 from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
+from mediaprint.lake.run import Run
 from mediaprint.pipelines.comparing import Comparer
-from mediaprint.pipelines.reading import TIMEOUT_S
+from mediaprint.pipelines.settings import TIMEOUT_S
 
+log = logging.getLogger(__name__)
 VERDICT = """
     query_id STRING, reference_id STRING, relation STRING, query_coverage DOUBLE, reference_coverage DOUBLE,
-    query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN,
+    query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN, trouble STRING,
     matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
                          reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
 PAIRS_PER_TASK = 20_000
@@ -25,9 +28,23 @@ CONTENTS_PER_LOOK_UP = 100
 
 
 def verify(
-    candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+    run: Run, candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
 ) -> DataFrame:
     """`candidates` is materialised. `contents` has each `media_id` with its `location`. Gives the VERDICT columns."""
+    with run.phase("verify", "Verifying candidates"):
+        verdicts = run.materialise(_verdicts(candidates, contents, prints, comparer, lake_size))
+        count, unsettled, example = verdicts.agg(F.count("*"), F.count("trouble"), F.min("trouble")).collect()[0]
+    run.summary["candidates"] = run.summary.get("candidates", 0) + count
+    if unsettled:
+        log.warning(
+            "%d pairs could not be compared in full, so none counts as `same`. One cause: %s", unsettled, example
+        )
+    return verdicts
+
+
+def _verdicts(
+    candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+) -> DataFrame:
     spark = candidates.sparkSession
     count, videos = candidates.agg(F.count("*"), F.count_if(F.size("seeds") > 0)).collect()[0]
     needed = candidates.select(F.explode(F.array("query_id", "reference_id")).alias("media_id"))
@@ -52,6 +69,6 @@ def verify(
 
     def compare(rows: Iterator[Row]) -> Iterator[Row]:
         for pair, verdict in isolated_map(shared.value, rows, TIMEOUT_S):
-            yield pair | (verdict if isinstance(verdict, dict) else {"settled": False})
+            yield pair | (verdict if isinstance(verdict, dict) else {"settled": False, "trouble": str(verdict)})
 
     return map_rows(pairs.repartition(tasks, "query_id", "reference_id").sortWithinPartitions(*order), compare, VERDICT)
