@@ -49,15 +49,18 @@ def balance(query: np.ndarray, reference: np.ndarray, placements: Placements) ->
     return np.minimum(1, 1.5 * less / more) ** 2
 
 
-def first_guess(query: np.ndarray, reference: np.ndarray, orientation: int) -> Placements:
-    """The best of the usual relations: with or without each side's bars, and with either side cropped."""
+def guesses(query: np.ndarray, reference: np.ndarray, orientation: int) -> list[Placements]:
+    """The usual relations, plainest first: with or without each side's bars, and with either side cropped."""
     turn = _orientation(orientation)
     zooms = [(zoom, 1.0) for zoom in _ZOOMS] + [(1.0, zoom) for zoom in _ZOOMS[1:]]
-    guesses = [
+    return [
         _shared(query, reference, (query_part @ _zoom(query_zoom) @ turn, reference_part @ _zoom(reference_zoom)))
         for query_part, reference_part, (query_zoom, reference_zoom) in product(_parts(query), _parts(reference), zooms)
     ]
-    return max(guesses, key=lambda placements: likeness(query, reference, placements))
+
+
+def best_of(query: np.ndarray, reference: np.ndarray, options: list[Placements]) -> Placements:
+    return refined(query, reference, max(options, key=lambda placements: likeness(query, reference, placements)))
 
 
 def refined(query: np.ndarray, reference: np.ndarray, placements: Placements) -> Placements:

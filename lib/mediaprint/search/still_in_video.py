@@ -46,7 +46,7 @@ def _best_near(
     """The likeness and time of the sample near `time_s` that is most like the picture."""
     row = int(nearest_rows(sketches["time_s"], np.array(time_s)))
     sides = (picture, sketches[row : row + 1])[:: 1 if video_side else -1]
-    placements = geometry.refined(sides[0], sides[1], geometry.first_guess(sides[0], sides[1], orientation))
+    placements = geometry.best_of(sides[0], sides[1], geometry.guesses(sides[0], sides[1], orientation))
     near = sketches[max(0, row - _NEIGHBOURS) : row + _NEIGHBOURS + 1]
     wanted = geometry.look(geometry.detail(picture, placements[1 - video_side]))[0]
     likeness = geometry.look(geometry.detail(near, placements[video_side])) @ wanted

@@ -40,7 +40,7 @@ def _luma_agrees(one: np.ndarray, other: np.ndarray, settled: float, is_print: b
     (peaks,) = peak_differences(one, other, (1.0,))
     if is_print and peaks.max() > _limit(_PRINT_LEVELS, settled):
         return False
-    excess = (peaks / (4 + 0.1 * cell_contrast(one, other))).ravel()
+    excess = (peaks / (4 + 0.1 * _shared_range(one, other))).ravel()
     rank = int(0.9 * len(excess))
     usual = np.partition(excess, rank)[rank] + 0.15
     return bool(excess.max() <= min(_limit(_WORST_CELL, settled), usual * _limit(_WORST_OVER_USUAL, settled)))
@@ -53,12 +53,12 @@ def _colour_agrees(one: Planes, other: Planes, settled: float) -> bool:
     if abs(vivid - other_vivid) > _SATURATION * (vivid + 10):
         return False
     return all(
-        (peak_differences(*pair, (2.0,))[0] <= _limit(_CHROMA, settled) * (3 + 0.1 * cell_contrast(*pair))).all()
+        (peak_differences(*pair, (2.0,))[0] <= _limit(_CHROMA, settled) * (3 + 0.1 * _shared_range(*pair))).all()
         for pair in zip(one, other, strict=True)
     )
 
 
-def cell_contrast(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+def _shared_range(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.minimum(cell_contrast(one), cell_contrast(other))
 
 

@@ -1,6 +1,6 @@
 """Fit the line from query time to reference time near a seed, and follow it as far as the videos agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ REACH = 160  # ticks on either side of a seed's reference time that are searched
 _SPEEDS = np.array([1, 0.8, 0.833, 0.87, 0.9, 0.93, 0.96, 1.04, 1.07, 1.1, 1.15, 1.2, 1.25])
 _BLOCKS = (32, 256)  # the shortest and longest advance, in ticks
 _GIVE_UP = 8.0  # a stretch ends when its evidence has fallen this far below its peak
+_END_BONUS = 1.5  # a stretch that comes close to the end of a video most likely reaches it
 _CHANGE_COST = 0.03  # of the evidence: what a speed other than 1, or a correction, has to gain
-_CHANCE_MOTION = 0.3
+_CHANCE_MOTION = (0.3, 0.55)  # the least and the most agreement that is put down to chance
 
 
 class Line(NamedTuple):
@@ -27,6 +28,12 @@ class Line(NamedTuple):
         return self.reference + (query_ticks - self.query) * self.speed
 
 
+class Fit(NamedTuple):
+    line: Line
+    evidence: float
+    motion: float
+
+
 # One record per query tick of a stretch. `motion` is how the two sides' motion agrees, out of a possible `stir`.
 _MEASURES = ("query", "reference", "evidence", "shown", "look", "motion", "stir", "activity")
 STEP = np.dtype([(name, "f8") for name in _MEASURES])
@@ -37,15 +44,22 @@ class Comparison:
     query: Track
     reference: Track
     unlike: float  # the likeness of looks that is evidence neither way
+    chance: float = _CHANCE_MOTION[0]  # the same for motion
 
-    def line_near(self, query_tick: int, reference_tick: int) -> Line:
+    def fit_near(self, query_tick: int, reference_tick: int) -> Fit:
         ticks = _within(np.arange(query_tick - PIECE, query_tick + PIECE + 1), self.query)
         centres = _within(np.arange(reference_tick - REACH, reference_tick + REACH + 1), self.reference)
         paths = centres[None, :, None] + _SPEEDS[:, None, None] * (ticks - query_tick)
         table = self._table(ticks, paths)
         totals = table.totals(paths) * np.where(_SPEEDS == 1, 1, 1 - _CHANGE_COST)[:, None]
         speed, centre = np.unravel_index(np.argmax(totals - 1e-5 * np.abs(centres - reference_tick)), totals.shape)
-        return Line(query_tick, float(centres[centre]), float(_SPEEDS[speed]))
+        steps = table.steps(paths[speed, centre])
+        line = Line(query_tick, float(centres[centre]), float(_SPEEDS[speed]))
+        return Fit(line, float(totals[speed, centre]), motion_agreement(steps[steps["evidence"] > 0]))
+
+    def expecting(self, fit: Fit) -> "Comparison":
+        """Where a copy agrees closely, a loose agreement further on is another moment of the same scene."""
+        return replace(self, chance=float(np.clip(0.6 * fit.motion, *_CHANCE_MOTION)))
 
     def follow(self, line: Line) -> np.ndarray:
         """The steps of the stretch through the line's own point, in order of time."""
@@ -60,7 +74,7 @@ class Comparison:
             if not len(ticks):
                 break
             blocks.append(steps := self._block(ticks, ahead, adjust=count > 0))
-            sums = total + np.cumsum(steps["evidence"])
+            sums = total + np.cumsum(steps["evidence"] + _END_BONUS * self._at_an_end(steps, direction))
             lost = np.flatnonzero(sums <= np.maximum.accumulate(np.maximum(sums, peak)) - _GIVE_UP)
             sums = sums[: lost[0] + 1] if len(lost) else sums
             if sums.max() > peak:
@@ -68,6 +82,10 @@ class Comparison:
             total, count = sums[-1], count + len(ticks)
             ahead = _onward(line, steps[-1])
         return _to_the_cut(np.concatenate(blocks), kept)
+
+    def _at_an_end(self, steps: np.ndarray, direction: int) -> np.ndarray:
+        query_end, reference_end = (track.ticks[-1 if direction > 0 else 0] for track in (self.query, self.reference))
+        return (steps["query"] == query_end) | (np.abs(steps["reference"] - reference_end) < 0.5)
 
     def _block(self, ticks: np.ndarray, line: Line, adjust: bool) -> np.ndarray:
         """The line may shift a little, and bend more, to make up for an inexact speed."""
@@ -81,13 +99,13 @@ class Comparison:
     def _table(self, ticks: np.ndarray, paths: np.ndarray) -> "_Table":
         low, first = int(ticks.min()), int(np.floor(paths.min()))
         query = Signals(*(signal[ticks - low] for signal in self.query.signals(low, int(ticks.max()) + 1)))
-        return _Table(ticks, first, query, self.reference.signals(first, int(paths.max()) + 2), self.unlike)
+        return _Table(ticks, first, query, self.reference.signals(first, int(paths.max()) + 2), self)
 
 
 class _Table:
     """Every tick of a piece of the query against every tick of a piece of the reference."""
 
-    def __init__(self, ticks: np.ndarray, first: int, query: Signals, reference: Signals, unlike: float) -> None:
+    def __init__(self, ticks: np.ndarray, first: int, query: Signals, reference: Signals, rules: Comparison) -> None:
         self._ticks, self._first, self._rows = ticks, first, np.arange(len(ticks))
         self._look = query.look @ reference.look.T
         self._motion = query.motion @ reference.motion.T
@@ -95,10 +113,15 @@ class _Table:
         self._activities = query.activity, reference.activity
         self._shown = np.outer(query.shown, reference.shown)
         stir = np.minimum.outer(*self._stirs)
-        alike = np.maximum((self._look - unlike) / (1 - unlike), -1)
+        alike = np.maximum((self._look - rules.unlike) / (1 - rules.unlike), -1)
+        # Before a fixed camera every moment looks alike, so where things move, their motion has to decide.
+        alike = np.minimum(alike, alike * (1 - 0.8 * stir))
         # Black against black proves nothing, but it carries a stretch on.
         blank = np.where(np.outer(~query.shown, ~reference.shown), 0.01, -0.5)
-        evidence = np.where(self._shown, alike / 2 + 2 * (self._motion - _CHANCE_MOTION * stir), blank)
+        seen = alike / 2 + 2 * (self._motion - rules.chance * stir)
+        # In a whip pan even one video's neighbouring samples differ, so a mismatch there says little.
+        telling = np.clip(2 * np.maximum.outer(query.steadiness, reference.steadiness) - 0.8, 0.1, 1)
+        evidence = np.where(self._shown, np.maximum(seen, seen * telling), blank)
         self._evidence = np.where(reference.inside, evidence, -_GIVE_UP)
 
     def totals(self, paths: np.ndarray) -> np.ndarray:
@@ -114,6 +137,10 @@ class _Table:
 
     def _columns(self, paths: np.ndarray) -> np.ndarray:
         return (paths + (0.5 - self._first)).astype(np.intp)
+
+
+def motion_agreement(steps: np.ndarray) -> float:
+    return float(steps["motion"].sum() / max(steps["stir"].sum(), 1e-9))
 
 
 def _to_the_cut(steps: np.ndarray, kept: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from mediaprint.media.sketches import read_sketches
 from mediaprint.models.model import Model
 from mediaprint.search import sketch_geometry as geometry
 from mediaprint.search.distances import paired_distances
-from mediaprint.search.video_lines import PIECE, Comparison, Line, tick_of
+from mediaprint.search.video_lines import Comparison, Fit, Line, motion_agreement, tick_of
 from mediaprint.search.video_tracks import STEP_S, CodeTrack, SketchTrack, nearest_rows
 
 SHORTEST_S = 1.5  # of picture in a stretch, unless a whole video is shorter
@@ -99,7 +99,7 @@ class VideoPair:
         found = self._by_sketches(seed) if self._sketched else self._by_codes(seed)
         if found is None:
             return []
-        comparison, line = found
+        comparison, line = found[0].expecting(found[1]), found[1].line
         first = self._checked(comparison.follow(line), seed)
         # In a static shot or a loop many lines fit, and a whole copy's is the one without an offset.
         if first is None:
@@ -110,22 +110,26 @@ class VideoPair:
         second = self._checked(comparison.follow(Line(line.query, line.query, 1.0)), seed)
         return [first, second] if second and second.evidence >= 0.98 * first.evidence else [first]
 
-    def _by_codes(self, seed: Seed) -> tuple[Comparison, Line]:
+    def _by_codes(self, seed: Seed) -> tuple[Comparison, Fit]:
         comparison = Comparison(*self._code_tracks(seed), self._standards.unlike)
-        return comparison, self._line(comparison, *self.times(seed))
+        return comparison, self._fit(comparison, *self.times(seed))
 
-    def _by_sketches(self, seed: Seed) -> tuple[Comparison, Line] | None:
+    def _by_sketches(self, seed: Seed) -> tuple[Comparison, Fit] | None:
+        """Place the frames on each other from one pair of them, fit a line, and do both again along that line."""
         query_s, reference_s = self.times(seed)
         paired = self.query.sketches_at(np.array([query_s])), self.reference.sketches_at(np.array([reference_s]))
-        placements = geometry.refined(*paired, geometry.first_guess(*paired, seed.orientation))
-        if geometry.likeness(*paired, placements) < _WORTH_FITTING:
+        guesses = geometry.guesses(*paired, seed.orientation)
+        best = geometry.best_of(*paired, guesses)
+        if geometry.likeness(*paired, best) < _WORTH_FITTING:
             return None
-        line = self._line(self._placed(placements), query_s, reference_s)
-        ticks = line.query + np.arange(-PIECE // 2, PIECE // 2 + 1, 3)
+        # In a pan, one pair of frames cannot tell a shift in time from one in space, so the plainest guess stays in.
+        fits = [(self._fit(self._placed(guess), query_s, reference_s), guess) for guess in (guesses[0], best)]
+        (line, _, _), placements = max(fits, key=lambda fit: fit[0].evidence)
+        ticks = line.query + np.arange(-16, 17, 4)
         paired = self.query.sketches_at(ticks * STEP_S), self.reference.sketches_at(line.at(ticks) * STEP_S)
         placements = geometry.refined(*paired, placements)
         comparison = self._placed(placements, geometry.balance(*paired, placements))
-        return comparison, self._line(comparison, query_s, line.reference * STEP_S)
+        return comparison, self._fit(comparison, query_s, line.reference * STEP_S)
 
     def _placed(self, placements: geometry.Placements, trust: np.ndarray | float = 1.0) -> Comparison:
         tracks = self.query.sketch_track(placements[0], trust), self.reference.sketch_track(placements[1], trust)
@@ -135,15 +139,15 @@ class VideoPair:
         return self.query.code_track(seed.query_row, seed.orientation), self.reference.code_track(seed.reference_row)
 
     @staticmethod
-    def _line(comparison: Comparison, query_s: float, reference_s: float) -> Line:
-        return comparison.line_near(tick_of(query_s, comparison.query), tick_of(reference_s, comparison.reference))
+    def _fit(comparison: Comparison, query_s: float, reference_s: float) -> Fit:
+        return comparison.fit_near(tick_of(query_s, comparison.query), tick_of(reference_s, comparison.reference))
 
     def _checked(self, steps: np.ndarray, seed: Seed) -> Stretch | None:
         shown = steps[steps["shown"] > 0]
         if len(shown) < max(1, min(SHORTEST_S, 0.7 * self._shorter_s) / STEP_S):
             return None
         look, calm = float(shown["look"].mean()), bool(shown["activity"].mean() < _CALM)
-        motion = float(shown["motion"].sum() / max(shown["stir"].sum(), 1e-9))
+        motion = motion_agreement(shown)
         # A moment can agree by chance, so a brief stretch has to agree better, and to move.
         brevity = max(0.0, 1 - len(shown) * STEP_S / min(_AMPLE_S, 0.7 * self._shorter_s))
         if not self._standards.met(look, motion - 0.3 * brevity, calm and not brevity):

@@ -19,6 +19,7 @@ class Signals(NamedTuple):
     look: np.ndarray  # unit vectors
     motion: np.ndarray  # from zero length when still, to unit length
     activity: np.ndarray  # from 0 to 1: how much moves, even where that is not trusted
+    steadiness: np.ndarray  # how alike the ticks before and after look
     shown: np.ndarray
     inside: np.ndarray
 
@@ -49,7 +50,9 @@ class Track:
         values, lag, kept = self._values(times), 2 * MOTION_TICKS, slice(MOTION_TICKS, -MOTION_TICKS)
         changes = self._clear(values[lag:] - values[:-lag]) * (shown[lag:] & shown[:-lag] & shown[kept])[:, None]
         motion, activity = self._short_if_weak(changes * self.trust), np.square(self._short_if_weak(changes)).sum(1)
-        return Signals(self._look(values[kept]) * shown[kept, None], motion, activity, shown[kept], inside[kept])
+        looks = self._look(values)
+        steadiness = (np.roll(looks, 1, axis=0) * np.roll(looks, -1, axis=0))[kept].sum(axis=1)
+        return Signals(looks[kept] * shown[kept, None], motion, activity, steadiness, shown[kept], inside[kept])
 
     def _short_if_weak(self, changes: np.ndarray) -> np.ndarray:
         return changes / np.sqrt(np.square(changes).sum(axis=1, keepdims=True) + self.stirring)
