@@ -76,18 +76,7 @@ def test_a_lake_stores_the_tables(spark, result, folder):
 def test_the_command_bounds_its_sample_and_needs_no_lake(spark, folder, capsys, monkeypatch):
     for setting in ("handlers", "propagate"):  # which `main` replaces
         monkeypatch.setattr(logging.getLogger("mediaprint"), setting, getattr(logging.getLogger("mediaprint"), setting))
-    sample = [
-        "--images",
-        "3",
-        "--edited-images",
-        "1",
-        "--videos",
-        "0",
-        "--steps",
-        "2",
-        "--unrelated",
-        str(folder / "others/coins.png"),
-    ]
+    sample = ["--images=3", "--edited-images=1", "--videos=0", "--steps=2", f"--unrelated={folder}/others/coins.png"]
     sources = [str(folder / "media"), *(str(folder / f"others/{name}.png") for name in NAMES[2:5])]
     with pytest.raises(SystemExit, match="0"):
         main(["evaluate", *sources, *sample, "--json", "--report", str(folder / "page.html")])

@@ -105,7 +105,7 @@ def test_a_group_marks_its_keeper_and_the_reasons(page):
 
 
 def test_file_names_stay_text(page):
-    assert tile_of(page, ODD_NAME).locator(".name").inner_text() == f"media/{ODD_NAME}"
+    assert tile_of(page, ODD_NAME).locator(".name").inner_text() == ODD_NAME
     assert page.locator("[onerror]").count() == 0
 
 

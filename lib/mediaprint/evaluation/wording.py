@@ -6,17 +6,17 @@ from typing import Any
 
 def verdicts(row: Mapping[str, Any]) -> Iterator[str]:
     """A heading, then a sentence per finding."""
-    yield f"{row['model']} on {row['files']:,} {row['kind']}s, {row['edited_files']:,} of them edited"
+    yield f"{row['model']} on {row['files']:,} {row['kind']}{'s' * (row['files'] > 1)}, {row['edited_files']:,} edited"
     yield f"A file takes {row['ms_per_file']:,.1f} ms." + _if_any(row["without_code"], "Files without a code")
     if row["recall"] is not None:
         yield (
-            f"At its radius of {row['radius']}, it finds {row['recall']:.1%} of the copies, "
-            f"and {row['verified_recall']:.1%} after verification."
+            f"At its radius of {row['radius']}, {row['recall']:.1%} of the copies are within reach, "
+            f"and match would report {row['verified_recall']:.1%}."
         )
     if row["false_rate"] is not None:
         yield (
-            f"Of {row['unrelated_pairs']:,} unrelated pairs, {round(row['false_rate'] * row['unrelated_pairs']):,} "
-            "lie within that radius."
+            f"Unrelated pairs within its radius: {round(row['false_rate'] * row['unrelated_pairs']):,} "
+            f"of {row['unrelated_pairs']:,}."
             + _if_any(row["unverified_false_pairs"], "Pairs matched on their codes alone")
             + _if_any(row["existing_copies"], "Pairs set aside as copies")
         )

@@ -124,7 +124,7 @@ def _file_counts(trials: DataFrame, models: Models) -> list[Row]:
     rows = [row.asDict() for row in totals.orderBy("kind").collect()]
     measured = [row for name in models for row in rows if row["model"] == name]
     failed = "".join(
-        f"{row['files']:,} sampled files could not be read, such as {row['first_error']}"
+        f"{row['files']:,} of the sampled files could not be read, such as {row['first_error']}"
         for row in rows
         if row["model"] is None
     )

@@ -12,13 +12,14 @@ from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.pipelines.report_pictures import fetch_pictures
 from mediaprint.pipelines.report_samples import dedup_sample, match_sample, overview, rows_of
-from mediaprint.report.gallery import Gallery
+from mediaprint.report.gallery import Gallery, Shown
 from mediaprint.report.page import check_page_path, write_page
 from mediaprint.sources.roots import as_list
 from mediaprint.sources.store import canonical
 
 SECTIONS = ("dedup", "match", "collisions", "evaluate")
 LARGEST_SAMPLE = 500
+COLLISION_RUNS = 8
 
 
 def report(
@@ -47,8 +48,9 @@ def report(
         content["collisions"] = _collisions(store)
     if "evaluate" in runs:
         content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_TABLES])
-    _withhold_pictures(store, gallery, content.get("match"), pictures)
-    fetch_pictures(store, list(gallery.files.values()))
+    files = [file for file in gallery.files.values() if file.media_id]
+    _withhold_pictures(store, files, pictures)
+    fetch_pictures(store, files)
     size = write_page(path, content | {"folder": gallery.shorten_paths()})
     return frame_of(spark, [{"path": canonical(path), "bytes": size}], "path STRING, bytes BIGINT")
 
@@ -72,16 +74,16 @@ def _latest_runs(lake: Lake, commands: Sequence[str]) -> dict[str, str]:
     return dict(finished.groupBy("command").agg(F.max("run_id")).collect())
 
 
-def _withhold_pictures(lake: Lake, gallery: Gallery, match: Row | None, wanted: bool | None) -> None:
-    if wanted:
+def _withhold_pictures(lake: Lake, files: list[Shown], wanted: bool | None) -> None:
+    if wanted or not files:
         return
-    if wanted is False or not lake.keeps_thumbnails():
-        withheld = list(gallery.files.values())
-    else:  # Hash lists are mostly of pictures that must not be copied or seen.
-        pairs = [pair for part in ("pictures", "videos", "doubts") for pair in match[part]] if match else []
-        listed = {pair["query_media_id"] for pair in pairs if pair["reference_media_id"] is None}
-        withheld = [file for file in gallery.files.values() if file.media_id in listed]
-    for file in withheld:
+    if wanted is None and lake.keeps_thumbnails():
+        # Hash lists are mostly of pictures that must not be copied or seen.
+        is_shown = F.col("query_media_id").isin([file.media_id for file in files])
+        matches = lake.read("matches").where(is_shown & F.col("reference_media_id").isNull())
+        listed = {row[0] for row in matches.select("query_media_id").distinct().collect()}
+        files = [file for file in files if file.media_id in listed]
+    for file in files:
         file.pictures, file.note = {}, "picture withheld"
 
 
@@ -92,4 +94,12 @@ def _evaluation(tables: Sequence[DataFrame]) -> Any:
 
 
 def _collisions(lake: Lake) -> Any:
-    return None
+    from mediaprint.report.collision_section import collision_section
+
+    latest = rows_of(lake.view("collisions").orderBy(F.desc("run_id")).limit(COLLISION_RUNS))
+    if not latest:
+        return None
+    is_shown = F.col("run_id").isin([row["run_id"] for row in latest])
+    curves, buckets = (lake.view(f"collision_{name}").where(is_shown).toPandas() for name in ("curve", "buckets"))
+    bits = lake.view("collision_bits").where(F.col("run_id") == latest[0]["run_id"]).toPandas()
+    return collision_section(latest, curves, buckets, bits, [lake.model(row["model"]) for row in latest])

@@ -23,16 +23,16 @@ FACTS = "kind STRING, format STRING, width INT, height INT, duration_s DOUBLE"
 
 def fetch_pictures(lake: Lake, files: list[Shown]) -> None:
     """Fill in each file's facts, and the pictures that were asked of it."""
-    shown = {(file.path, file.media_id): file for file in files if file.media_id}
+    shown = {(file.path, file.media_id): file for file in files}
     if not shown:
         return
-    located = _located(lake, list(shown.values())).repartition(task_slots(lake.spark))
+    located = _located(lake, files).repartition(task_slots(lake.spark))
     schema = f"{KEY}, {FACTS}, size BIGINT, pictures ARRAY<BINARY>, note STRING"
     for row in rows_of(map_rows(located.sortWithinPartitions("container", "position"), _with_pictures, schema)):
         file = shown[row["path"], row["media_id"]]
         file.pictures |= dict(zip(file.pictures, row.pop("pictures") or (), strict=False))
         file.facts, file.note = row, row["note"] or file.note
-    _use_thumbnails(lake, [file for file in shown.values() if file.facts["note"] and file.facts["kind"] == "image"])
+    _use_thumbnails(lake, [file for file in files if file.facts["note"] and file.facts["kind"] == "image"])
 
 
 def _located(lake: Lake, files: list[Shown]) -> DataFrame:

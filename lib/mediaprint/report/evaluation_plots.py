@@ -37,7 +37,7 @@ def distance_histograms(thresholds: pd.DataFrame) -> Figure:
 def roc_curves(thresholds: pd.DataFrame, recall: str = "recall") -> Figure:
     """Copies found against unrelated pairs let through, as the threshold grows: the paper's Figures 5 and 6."""
     figure, (axes,) = _panels(1, columns=1, height=3.8)
-    lowest = 1.0
+    lowest = 0.96
     for model, rows in thresholds.dropna(subset=[recall, "discrimination"]).groupby("model", sort=False):
         rows = rows.sort_values("threshold")
         # Where no false pair was seen, the curve stands at the smallest rate that the sample can show.
@@ -46,7 +46,7 @@ def roc_curves(thresholds: pd.DataFrame, recall: str = "recall") -> Figure:
         axes.set_xscale("log")
         lowest = min(lowest, rows[recall][false_rate == false_rate.min()].max())
     axes.set(xlabel="share of unrelated pairs within the threshold", ylabel="copies found")
-    axes.set_ylim(max(0.0, lowest - 0.5 * (1 - lowest) - 0.005), 1 + 0.03 * (1 - lowest) + 0.001)
+    axes.set_ylim(max(0.0, lowest - 0.5 * (1 - lowest)), 1 + 0.03 * (1 - lowest))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     _legend(figure, axes)
     return figure
@@ -61,7 +61,9 @@ def distances_by_step(edits: pd.DataFrame) -> Figure:
             axes.plot(row.steps, np.array(row.step_distances, float), label=row.model, marker=".")
         axes.set_title(edit.replace("_", " "), size="medium")
         axes.set_xlabel(PAPER_OPERATIONS[edit].parameter)
-        axes.set_ylim(bottom=0)
+        axes.sharey(panels[0])
+    panels[0].autoscale()
+    panels[0].set_ylim(bottom=0)
     figure.supylabel("mean distance (bits)", size="medium")
     _legend(figure, panels[0])
     return figure

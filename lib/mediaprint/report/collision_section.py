@@ -1,0 +1,25 @@
+"""What the page shows of the latest runs of `collisions`."""
+
+from typing import Any
+
+import pandas as pd
+
+from mediaprint.models.model import Model
+from mediaprint.report.collision_plots import bit_correlations, bucket_sizes, collision_curves, projection_matrices
+
+
+def collision_section(
+    runs: list[dict[str, Any]], curves: pd.DataFrame, buckets: pd.DataFrame, bits: pd.DataFrame, models: list[Model]
+) -> dict[str, Any]:
+    """`bits` is of the first run."""
+    figures = {}
+    if len(curves):
+        figures["Collisions as unrelated content is added"] = collision_curves(curves)
+    if len(buckets):
+        figures["How often codewords repeat"] = bucket_sizes(buckets)
+    if len(bits):
+        figures[f"The bits of {runs[0]['model']}"] = bit_correlations(bits)
+    for model in models:
+        if model.features.matrix_shape and model.training.get("method") == "svd":
+            figures[f"The leading projections of {model.name}"] = projection_matrices(model)
+    return {"runs": runs, "figures": figures}
