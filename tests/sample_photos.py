@@ -5,15 +5,15 @@ import io
 import cv2
 import numpy as np
 from PIL import Image
-from skimage import data
 
+import corpus
 from mediaprint.media.video_clips import Clip, encode_clip
 
 NAMES = ("astronaut", "coffee", "chelsea", "rocket", "camera", "coins")
 
 
 def photo(name, side=None):
-    image = Image.fromarray(getattr(data, name)()).convert("RGB")
+    image = corpus.photo(name)
     if side:
         image.thumbnail((side, side))
     return np.asarray(image)

@@ -1,11 +1,9 @@
 import json
-import logging
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from mediaprint.cli.app import main
 from mediaprint.errors import MediaprintError
 from mediaprint.evaluation.sample import Sample
 from mediaprint.lake.lake import Lake
@@ -73,14 +71,12 @@ def test_a_lake_stores_the_tables(spark, result, folder):
     assert sorted(map(str, stored.collect())) == sorted(map(str, result.edits.collect()))
 
 
-def test_the_command_bounds_its_sample_and_needs_no_lake(spark, folder, capsys, monkeypatch):
-    for setting in ("handlers", "propagate"):  # which `main` replaces
-        monkeypatch.setattr(logging.getLogger("mediaprint"), setting, getattr(logging.getLogger("mediaprint"), setting))
+def test_the_command_bounds_its_sample_and_needs_no_lake(command, folder):
     sample = ["--images=3", "--edited-images=1", "--videos=0", "--steps=2", f"--unrelated={folder}/others/coins.png"]
-    sources = [str(folder / "media"), *(str(folder / f"others/{name}.png") for name in NAMES[2:5])]
-    with pytest.raises(SystemExit, match="0"):
-        main(["evaluate", *sources, *sample, "--json", "--report", str(folder / "page.html")])
-    (summary,) = json.loads(capsys.readouterr().out)["results"]
+    sources = [folder / "media", *(folder / f"others/{name}.png" for name in NAMES[2:5])]
+    code, printed, error = command("evaluate", *sources, *sample, "--json", "--report", folder / "page.html")
+    assert code == 0, error
+    (summary,) = json.loads(printed)["results"]
     assert (summary["files"], summary["edited_files"], summary["unrelated_pairs"]) == (3, 1, 3)
     assert "Distance at each step of the ten operations" in (folder / "page.html").read_text()
 

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from mediaprint.errors import MediaprintError
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
+from mediaprint.pipelines.collisions import collisions
 from mediaprint.pipelines.dedup import dedup
 from mediaprint.pipelines.match import match
 from mediaprint.pipelines.report import report
@@ -44,6 +44,7 @@ def folder(spark, tmp_path_factory):
         shard.addfile(_member("member.png", files["media/coffee.png"]), io.BytesIO(files["media/coffee.png"]))
     dedup(spark, folder / "media", folder / "lake")
     match(spark, folder / "queries", folder / "lake")
+    collisions(spark, folder / "lake")
     (folder / "media/gone.png").write_bytes(encoded(photo("chelsea")))
     return folder
 
@@ -136,6 +137,14 @@ def test_the_least_certain_are_listed_for_review(page):
     assert page.locator("#review .card", has_text="excerpt.mp4").count() == 1
 
 
+def test_collisions_are_plotted(page):
+    assert page.locator("#collisions td").first.inner_text().strip() == "gradient"
+    assert page.locator("#collisions .plot h3").all_inner_texts() == [
+        "How often codewords repeat",
+        "The bits of gradient",
+    ]
+
+
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 380, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 380
@@ -149,9 +158,9 @@ def test_a_sample_is_stated_and_a_lake_without_thumbnails_shows_no_pictures(open
     assert [small.locator(selector).count() for selector in (".group", "img", "#matches")] == [1, 0, 0]
 
 
-def test_a_report_never_overwrites_a_picture(spark, folder):
-    with pytest.raises(MediaprintError, match=r"ends in \.html"):
-        report(spark, folder / "lake", folder / "media/coffee.png")
+def test_a_report_never_overwrites_a_picture(command, folder):
+    code, _, error = command("report", "--lake", folder / "lake", "--output", folder / "media/coffee.png")
+    assert code == 1 and "ends in .html" in error
 
 
 def test_a_file_that_matched_a_hash_list_is_withheld(spark, open_report, folder):

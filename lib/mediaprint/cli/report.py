@@ -1,3 +1,4 @@
+import json
 from enum import StrEnum
 from typing import Annotated
 
@@ -26,4 +27,4 @@ def report(
     LakeFolder(lake)  # a wrong path needs no JVM to tell
     sections = [name.value for name in section or ()]
     written = report(spark_for(lake), lake, output, sections, sample=sample, pictures=pictures)
-    typer.echo(written.toPandas().iloc[0].to_json() if state.json else f"Wrote {output}")
+    typer.echo(json.dumps(written.collect()[0].asDict()) if state.json else f"Wrote {output}")

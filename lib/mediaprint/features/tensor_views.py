@@ -15,7 +15,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 _TO_LUMA_CHROMA = np.stack([_LUMA, 0.713 * ([1, 0, 0] - _LUMA), 0.564 * ([0, 0, 1] - _LUMA)]) / 255
 
 BLOCK_ENERGY = 0.2  # the mean squared length of a block, in a view with plenty of contrast
-FAINT_CONTRAST = np.float32([0.02, 0.02, 0.035])  # a view much fainter stays faint, so its noise is not amplified
+FAINT_CONTRAST = np.array([0.02, 0.02, 0.035], np.float32)  # a fainter view stays faint, and so does its noise
 BLANK_CONTRAST = 0.002  # half a grey level
 
 

@@ -99,7 +99,7 @@ def _measure(listing: DataFrame, models: Models, sample: Sample, precision: floa
     trials = run_trials(drawn_sample(listing, sample, kinds), shared, sample).localCheckpoint()
     files = _file_counts(trials, models)
     log.info("Comparing unrelated files", extra={"phase": "compare"})
-    counts = pair_counts(distinct_contents(trials), shared).toPandas()
+    counts = pair_counts(distinct_contents(trials), shared).toArrow().to_pandas()
     summary, edits, thresholds = [], [], []
     for row in files:
         own = counts[(counts.model == row["model"]) & (counts.kind == row["kind"])]

@@ -32,7 +32,7 @@ COUNT = f"model STRING, kind STRING, {OUTCOME}, pairs BIGINT"
 
 def drawn_sample(listing: DataFrame, sample: Sample, kinds: set[str]) -> DataFrame:
     """The first files of each kind by a hash of the path, with `rank` and `to_edit`. Editable files come first."""
-    slots, order = task_slots(listing.sparkSession), [F.desc("editable"), F.xxhash64("path"), "path"]
+    slots, order = task_slots(listing.sparkSession), [F.desc("editable"), F.xxhash64("path"), F.col("path")]
     drawn = listing.orderBy(*order).limit(LISTED_PER_FILE * (sample.images + sample.videos))
     located = drawn.select(*LOCATION, "editable").repartition(slots).sortWithinPartitions("container", "position")
     sniffed = map_rows(located, lambda rows: map(_with_kind, rows), f"{located.schema.toDDL()}, kind STRING")

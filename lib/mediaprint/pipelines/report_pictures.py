@@ -56,7 +56,7 @@ def _use_thumbnails(lake: Lake, stills: list[Shown]) -> None:
     if not stills:
         return
     stored = lake.read("fingerprints").where(F.col("media_id").isin([file.media_id for file in stills]))
-    thumbnails = dict(stored.groupBy("media_id").agg(F.max("thumbnail")).collect())
+    thumbnails = {row[0]: row[1] for row in stored.groupBy("media_id").agg(F.max("thumbnail")).collect()}
     for file in stills:
         if thumbnail := thumbnails.get(file.media_id):
             file.pictures[None] = preview(thumbnail_picture(thumbnail))

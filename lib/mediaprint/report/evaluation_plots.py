@@ -20,7 +20,7 @@ def distance_histograms(thresholds: pd.DataFrame) -> Figure:
     for axes, (model, rows) in zip(panels, models, strict=True):
         rows = rows.sort_values("threshold")
         # Some codes have a fixed number of ones, and so only even distances.
-        bins = np.arange(0, len(rows) + 2, 2 if len(rows) > 100 else 1)
+        bins = range(0, len(rows) + 2, 2 if len(rows) > 100 else 1)
         for label, pairs, colour in (
             ("edited copies", rows.edited_pairs, EDITED),
             ("unrelated", rows.unrelated_pairs, UNRELATED),
