@@ -1,6 +1,7 @@
 """From the counts of a corpus to its collision statistics, growth curve and forecast."""
 
 import math
+from collections import Counter
 from dataclasses import astuple, dataclass
 from itertools import accumulate
 
@@ -68,35 +69,26 @@ def bit_figures(codes: np.ndarray, bits: int) -> Row:
 
 def growth_figures(totals: list[Row], steps: list[Amount], bits: int) -> Row:
     """The paper's experiment. Step 0 is the probe, and each later step adds unrelated content."""
-
-    def total(name: str) -> int:
-        return sum(row[name] for row in totals)
-
-    alone = steps[0].codewords - total("links_0")
-    curve: list[Row] = []
-    for step, added in enumerate(accumulate(steps[1:], initial=Amount())):
-        mean = (alone + total(f"links_{step}")) / (alone + total("probed"))
-        if steps[step].files:
-            point = {
-                "hours": added.hours,
-                "images": added.images,
-                "codewords": added.codewords,
-                "mean_collisions": mean,
-            }
-            point["mean_per_occurrence"] = (alone + total(f"cost_{step}")) / steps[0].codewords
-            curve.append(
-                point | {"uniform_collisions": (curve or [point])[0]["mean_collisions"] + added.codewords / 2**bits}
-            )
-    return {"curve_rows": curve, **_slopes(curve[0], curve[-1], bits)}
+    sums = sum(map(Counter, totals), Counter[str]())
+    alone = steps[0].codewords - sums["links_0"]  # probe codewords that occur nowhere else
+    means = [(alone + sums[f"links_{step}"]) / (alone + sums["probed"]) for step in range(len(steps))]
+    curve = [
+        {
+            **vars(added),
+            "mean_collisions": means[step],
+            "mean_per_occurrence": (alone + sums[f"cost_{step}"]) / steps[0].codewords,
+            "uniform_collisions": means[0] + added.codewords / 2**bits,
+        }
+        for step, added in enumerate(accumulate(steps[1:], initial=Amount()))
+        if steps[step].files
+    ]
+    return {"curve_rows": curve, **_slopes(means[-1] - means[0], sum(steps[1:], Amount()), bits)}
 
 
-def _slopes(first: Row, last: Row, bits: int) -> Row:
-    mostly_video = last["hours"] > 0 and last["images"] < last["codewords"] / 2
-    per, added = (
-        ("hour", last["hours"]) if mostly_video else ("1000 images", (last["images"] or last["codewords"]) / 1000)
-    )
-    gain = last["mean_collisions"] - first["mean_collisions"]
-    return {"slope": gain / added, "uniform_slope": last["codewords"] / 2**bits / added, "slope_per": per}
+def _slopes(gain: float, added: Amount, bits: int) -> Row:
+    mostly_video = added.hours > 0 and added.images < added.codewords / 2
+    per, size = ("hour", added.hours) if mostly_video else ("1000 images", (added.images or added.codewords) / 1000)
+    return {"slope": gain / size, "uniform_slope": added.codewords / 2**bits / size, "slope_per": per}
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Training and hashing on any vector column, such as a user's own embeddings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, FloatType, NumericType, StringType, StructField, StructType
+from pyspark.sql.types import ArrayType, FloatType, NumericType
 
 from mediaprint.engine.sharing import share
 from mediaprint.errors import MediaprintError
@@ -55,14 +55,8 @@ def hash_vectors(rows: DataFrame, column: str, model: Model, *, output: str = "h
     if output in rows.columns:
         raise MediaprintError(f"There is a column {output!r} already: name another with `output`.")
     shared = share(rows.sparkSession, model)
-
-    def add_hashes(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            last = batch.num_columns - 1
-            yield batch.set_column(last, output, _hashes(shared.value, batch.column(last)))
-
-    schema = StructType([*rows.schema.fields, StructField(output, StringType())])
-    return rows.withColumn(output, _array(rows, column)).mapInArrow(add_hashes, schema)
+    hashes = F.arrow_udf(lambda vectors: _hashes(shared.value, vectors), "string")
+    return rows.withColumn(output, hashes(_array(rows, column)))
 
 
 def _hashes(model: Model, vectors: pa.Array) -> pa.Array:
