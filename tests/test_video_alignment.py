@@ -4,7 +4,6 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
-from video_files import footage, part
 
 from mediaprint.fingerprint import Match
 from mediaprint.media import video_edits as edits
@@ -15,6 +14,7 @@ from mediaprint.media.video_clips import Clip, as_video
 from mediaprint.models.catalog import builtin_model
 from mediaprint.search.alignment import align, coverage, lookup_rows, seeds_between, swapped
 from mediaprint.search.video_pair import VideoPair
+from video_files import footage, part
 
 MODEL = builtin_model("gradient")
 

@@ -7,13 +7,13 @@ from itertools import pairwise
 import av
 import numpy as np
 import pytest
-from video_files import footage, melody, number_of, numbered, opened, written
 
 from mediaprint.errors import StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint
 from mediaprint.media.video import LONGEST_HOLD_S, Video
 from mediaprint.media.video_decoding import Decoding
 from mediaprint.models.catalog import builtin_model
+from video_files import footage, melody, number_of, numbered, opened, written
 
 B_RUNS = {"x264-params": "bframes=16:b-adapt=0:scenecut=0:keyint=68"}
 SHORT_GOPS = {"x264-params": "keyint=20:bframes=3:b-adapt=0:scenecut=0"}

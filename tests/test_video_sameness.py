@@ -3,10 +3,10 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
-from video_files import SOUND_RATE, footage, melody, opened, written
 
 from mediaprint.fingerprint import Match
 from mediaprint.search.video_sameness import covers, keeps_sound
+from video_files import SOUND_RATE, footage, melody, opened, written
 
 WHOLE = [Match(1, 0, True, 0, 2, 0, 2)]
 

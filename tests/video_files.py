@@ -7,10 +7,10 @@ from functools import cache
 import av
 import cv2
 import numpy as np
-from sample_photos import photo
 
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import Clip
+from sample_photos import photo
 
 SOUND_RATE = 48_000
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import av
+from av.stream import Discard
 
 TICK_S = 1e-3  # Matroska rounds times to this, so closer times count as equal
 _JUMP_S = 10.0  # FFmpeg's own threshold for a break in a broadcast stream's clock
@@ -26,6 +27,8 @@ def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:
     unit = float(stream.time_base or 0)
     may_jump = clock_may_jump(stream)
     last, step = None, 0
+    for other in stream.container.streams:
+        other.discard = Discard.default if other is stream else Discard.all
     for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
         if not packet.size:
             continue

@@ -35,7 +35,7 @@ class Fit(NamedTuple):
 
 
 # One record per query tick of a stretch. `motion` is how the two sides' motion agrees, out of a possible `stir`.
-_MEASURES = ("query", "reference", "evidence", "shown", "look", "motion", "stir", "activity")
+_MEASURES = ("query", "reference", "evidence", "weight", "look", "motion", "stir", "activity")
 STEP = np.dtype([(name, "f8") for name in _MEASURES])
 
 
@@ -111,7 +111,7 @@ class _Table:
         self._motion = query.motion @ reference.motion.T
         self._stirs = [np.square(side.motion).sum(axis=1) for side in (query, reference)]
         self._activities = query.activity, reference.activity
-        self._shown = np.outer(query.shown, reference.shown)
+        shown = np.outer(query.shown, reference.shown)
         stir = np.minimum.outer(*self._stirs)
         alike = np.maximum((self._look - rules.unlike) / (1 - rules.unlike), -1)
         # Before a fixed camera every moment looks alike, so where things move, their motion has to decide.
@@ -121,7 +121,8 @@ class _Table:
         seen = alike / 2 + 2 * (self._motion - rules.chance * stir)
         # In a whip pan even one video's neighbouring samples differ, so a mismatch there says little.
         telling = np.clip(2 * np.maximum.outer(query.steadiness, reference.steadiness) - 0.8, 0.1, 1)
-        evidence = np.where(self._shown, np.maximum(seen, seen * telling), blank)
+        self._weight = shown * np.where(seen > 0, 1, telling)
+        evidence = np.where(shown, seen * self._weight, blank)
         self._evidence = np.where(reference.inside, evidence, -_GIVE_UP)
 
     def totals(self, paths: np.ndarray) -> np.ndarray:
@@ -130,7 +131,7 @@ class _Table:
 
     def steps(self, path: np.ndarray) -> np.ndarray:
         cells = self._rows, self._columns(path)
-        measures = [measure[cells] for measure in (self._evidence, self._shown, self._look, self._motion)]
+        measures = [measure[cells] for measure in (self._evidence, self._weight, self._look, self._motion)]
         stir = np.sqrt(self._stirs[0] * self._stirs[1][cells[1]])
         activity = np.maximum(self._activities[0], self._activities[1][cells[1]])
         return np.rec.fromarrays([self._ticks, path, *measures, stir, activity], dtype=STEP)
@@ -140,7 +141,7 @@ class _Table:
 
 
 def motion_agreement(steps: np.ndarray) -> float:
-    return float(steps["motion"].sum() / max(steps["stir"].sum(), 1e-9))
+    return float(steps["weight"] @ steps["motion"] / max(steps["weight"] @ steps["stir"], 1e-9))
 
 
 def _to_the_cut(steps: np.ndarray, kept: int) -> np.ndarray:

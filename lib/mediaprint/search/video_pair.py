@@ -143,13 +143,14 @@ class VideoPair:
         return comparison.fit_near(tick_of(query_s, comparison.query), tick_of(reference_s, comparison.reference))
 
     def _checked(self, steps: np.ndarray, seed: Seed) -> Stretch | None:
-        shown = steps[steps["shown"] > 0]
-        if len(shown) < max(1, min(SHORTEST_S, 0.7 * self._shorter_s) / STEP_S):
+        shown = steps[steps["weight"] > 0]
+        shown_s = STEP_S * shown["weight"].sum()
+        if shown_s < min(SHORTEST_S, 0.7 * self._shorter_s):
             return None
-        look, calm = float(shown["look"].mean()), bool(shown["activity"].mean() < _CALM)
+        look, calm = float(np.average(shown["look"], weights=shown["weight"])), bool(shown["activity"].mean() < _CALM)
         motion = motion_agreement(shown)
         # A moment can agree by chance, so a brief stretch has to agree better, and to move.
-        brevity = max(0.0, 1 - len(shown) * STEP_S / min(_AMPLE_S, 0.7 * self._shorter_s))
+        brevity = max(0.0, 1 - shown_s / min(_AMPLE_S, 0.7 * self._shorter_s))
         if not self._standards.met(look, motion - 0.3 * brevity, calm and not brevity):
             return None
         query_s, reference_s = _bounds(steps["query"], self.query), _bounds(steps["reference"], self.reference)
