@@ -13,6 +13,7 @@ from mediaprint.errors import UnreadableMedia
 MAX_BYTES = 256 << 20
 MAX_MEGAPIXELS = {"jpeg": 250, "webp": 52, "avif": 52, "heic": 52}
 OTHER_MAX_MEGAPIXELS = 80
+WIDE_GREY_MAX_MEGAPIXELS = 40
 
 # Naming the reader keeps Pillow from importing, and trying, all of its others.
 _READERS = {
@@ -54,6 +55,8 @@ def read_header(data: bytes, format: str) -> Any:
 
 def check_size(image: Any, format: str) -> None:
     limit = OTHER_MAX_MEGAPIXELS if image.info.get("progressive") else MAX_MEGAPIXELS.get(format, OTHER_MAX_MEGAPIXELS)
+    if image.mode in ("I", "F"):
+        limit = WIDE_GREY_MAX_MEGAPIXELS
     if image.width * image.height > limit * 1e6:
         size = f"{image.width}x{image.height}"
         raise UnreadableMedia("too_large", f"{size} is over the limit of {limit} megapixels for this {format.upper()}")
@@ -66,7 +69,7 @@ def exif_orientation(image: Any) -> int:
     from PIL import Image
 
     try:
-        orientation = Image.Image.getexif(image).get(_ORIENTATION_TAG)  # PNG's override would decode the pixels
+        orientation = Image.Image.getexif(image).get(_ORIENTATION_TAG, 1)  # PNG's override would decode the pixels
     except Exception:  # viewers show a picture whose metadata is damaged, and so do we
         return 1
     return int(orientation) if orientation in range(1, 9) else 1

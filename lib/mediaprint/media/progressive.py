@@ -1,6 +1,6 @@
 """Skip the part of a progressive JPEG that an eighth-size picture does not use."""
 
-_START_OF_SCAN, _END_OF_IMAGE = 0xDA, 0xD9
+_START_OF_SCAN, _END_OF_IMAGE, _QUANTISERS = 0xDA, 0xD9, 0xDB
 _MARKERS_AFTER_A_SCAN = (b"\xff\xc4", b"\xff\xda", b"\xff\xdd", b"\xff\xdb", b"\xff\xd9")
 
 
@@ -15,7 +15,10 @@ def block_means_only(data: bytes) -> bytes:
         if header[1] == _START_OF_SCAN:
             is_detail = data[end - 3 : end - 2] != b"\0"  # the scan's first coefficient
             end = _end_of_scan(data, end)
-        if not is_detail:
+        if header[1] == _QUANTISERS:
+            # Without AC scans, libjpeg smooths the block means, unless one of the first AC steps is zero.
+            kept.append(data[start : start + 7] + b"\0\0" + data[start + 9 : end])
+        elif not is_detail:
             kept.append(data[start:end])
         start = end
     return data

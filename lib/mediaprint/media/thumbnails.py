@@ -28,8 +28,8 @@ def resized(grey: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def encode_thumbnail(small: np.ndarray, box: Box) -> bytes:
-    settings = [cv2.IMWRITE_JPEG_QUALITY, _QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    return cv2.imencode(".jpg", small, settings)[1].tobytes() + bytes(box)
+
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes() + bytes(box)
 
 
 def make_thumbnail(still: Still) -> bytes:

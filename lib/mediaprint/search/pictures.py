@@ -11,7 +11,7 @@ from mediaprint.media.orientation import INVERSE, orient
 from mediaprint.media.thumbnails import make_thumbnail, thumbnail_box, thumbnail_picture
 from mediaprint.models.catalog import builtin_model
 from mediaprint.models.model import Model
-from mediaprint.search.registration import agreement
+from mediaprint.search.registration import agreement, agreement_in_place
 
 __all__ = ["compare_stills", "make_thumbnail", "thumbnail_picture"]
 
@@ -57,7 +57,7 @@ def _recoded(guide: Model, fingerprint: Fingerprint) -> Fingerprint:
 
 
 def _scores(distances: np.ndarray, query: Fingerprint, reference: Fingerprint) -> Iterator[float]:
-    """Try the nearest pairs of codes in turn."""
+    """Try the nearest pairs of codes in turn, and then the plain pictures as they lie."""
     for place in np.argsort(distances, axis=None, kind="stable")[:_ATTEMPTS]:
         orientation, row, column = (int(index) for index in np.unravel_index(place, distances.shape))
         part, whole = (query, int(query.variant[row])), (reference, int(reference.variant[column]))
@@ -65,6 +65,9 @@ def _scores(distances: np.ndarray, query: Fingerprint, reference: Fingerprint) -
             part, whole, orientation = whole, part, INVERSE[orientation]
         window = WHOLE if whole[1] <= TRIMMED else CROPS[whole[1] - TRIMMED - 1]
         yield agreement(orient(_picture(*part), orientation), _picture(*whole), window)
+    if distances.size:
+        turned = orient(_picture(query, PLAIN), int(distances[:, 0, 0].argmin()))
+        yield agreement_in_place(turned, _picture(reference, PLAIN))
 
 
 def _picture(fingerprint: Fingerprint, variant: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from mediaprint.media.thumbnails import resized
 Window = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a picture
 
 _COARSE_SIDE, _FINE_SIDE = 28, 80
-_COARSE_STEPS, _FINE_STEPS = 12, 5
+_COARSE_STEPS, _FINE_STEPS = 20, 6
 _HOPELESS = 0.4  # coarse correlation
 _BLOCK = 8
 _FAINT = 1.5  # grey levels of detail that noise and compression can add or remove
@@ -31,6 +31,11 @@ def agreement(part: np.ndarray, whole: np.ndarray, window: Window) -> float:
     return _detail_agreement(part, whole, warp)
 
 
+def agreement_in_place(one: np.ndarray, other: np.ndarray) -> float:
+    """The same without moving either, since an overlay that outweighs the picture can lead the fit astray."""
+    return _detail_agreement(*_at_one_scale(one, other, np.eye(3), _FINE_SIDE), np.eye(3))
+
+
 def _at_one_scale(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     stretch = math.sqrt(min(max(part.shape[1] / part.shape[0], 1 / 4), 4))
     width, height = round(side * stretch), round(side / stretch)
@@ -39,12 +44,10 @@ def _at_one_scale(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, side: i
 
 
 def _refined(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, steps: int) -> tuple[float, np.ndarray]:
-    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 2e-3)
-    start = _in_pixels(warp, part, whole)
+    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 1e-3)
+    pictures, start = (_levelled(part), _levelled(whole)), _in_pixels(warp, part, whole)
     try:
-        fit, found = cv2.findTransformECC(
-            _levelled(part), _levelled(whole), start, cv2.MOTION_AFFINE, criteria, None, 1
-        )
+        fit, found = cv2.findTransformECC(*pictures, start, cv2.MOTION_AFFINE, criteria, None, 1)  # type: ignore[call-overload]
     except cv2.error:  # its way of saying that the pictures do not correlate
         return 0.0, warp
     return fit, np.linalg.inv(_to_pixels(whole)) @ np.vstack([found, (0, 0, 1)]) @ _to_pixels(part)
@@ -53,7 +56,7 @@ def _refined(part: np.ndarray, whole: np.ndarray, warp: np.ndarray, steps: int) 
 def _levelled(picture: np.ndarray) -> np.ndarray:
     """Shapes at even contrast, so that neither a change of tone nor a bold overlay steers the fit."""
     shapes = cv2.GaussianBlur(picture, (5, 5), 0.9) - cv2.blur(picture, (9, 9))
-    return shapes / (cv2.blur(np.abs(shapes), (7, 7)) + _FAINT)
+    return shapes / (cv2.blur(np.abs(shapes), (7, 7)) + 0.5)
 
 
 def _is_everyday(warp: np.ndarray) -> bool:

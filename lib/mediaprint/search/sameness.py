@@ -15,7 +15,8 @@ from mediaprint.search.differences import Allowance, chroma_agrees, luma_agrees
 from mediaprint.search.resampling import shrunk_like
 from mediaprint.search.small_print import has_print, is_page
 
-MAX_MEGAPIXELS = 52  # two such pictures fit in a worker's memory
+# Two pictures of this size fit in a worker's memory.
+MAX_JPEG_MEGAPIXELS, MAX_MEGAPIXELS = 52, 26
 _SMALLEST_RESIZED_SIDE = 32
 _COARSEST_LOSS = 32.0  # coarser files get no more allowance than this
 _COARSEST_PRINT_LOSS = 17.0
@@ -24,7 +25,7 @@ _ILLEGIBLE_SCALE = 0.45
 
 def same_still(a: Still, b: Still) -> bool:
     large, small = sorted((a, b), key=lambda still: (still.info.width, still.info.height), reverse=True)
-    if not is_one_shape(large.info, small.info) or large.info.width * large.info.height > MAX_MEGAPIXELS * 1e6:
+    if not is_one_shape(large.info, small.info) or _is_too_large(large.info) or _is_too_large(small.info):
         return False
     try:
         with decoding(large.info.format):
@@ -43,6 +44,10 @@ def is_one_shape(large: MediaInfo, small: MediaInfo) -> bool:
         return True
     skew = abs(small.width * large.height - small.height * large.width)
     return skew <= large.width + large.height and min(small.width, small.height) >= _SMALLEST_RESIZED_SIDE
+
+
+def _is_too_large(info: MediaInfo) -> bool:
+    return info.width * info.height > 1e6 * (MAX_JPEG_MEGAPIXELS if info.format == "jpeg" else MAX_MEGAPIXELS)
 
 
 def _must_be_equal(large: Still, small: Still) -> bool:
