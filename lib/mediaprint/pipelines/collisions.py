@@ -49,7 +49,7 @@ def collisions(
     chosen = store.model(model)
     require_collections(store, scope.values())
     with store.run("collisions", model=chosen.name, **scope) as run:
-        row = {"run_id": run.id, "model": chosen.name, **scope, "bits": chosen.bits, "radius": chosen.radius}
+        row: Row = {"run_id": run.id, "model": chosen.name, **scope, "bits": chosen.bits, "radius": chosen.radius}
         corpus = _corpus(run, chosen, collection, probe, against)
         steps = _amounts(corpus, chosen, probe, against)
         scale = figures.forecast_scale(sum(steps, Amount()), forecast_hours, forecast_images)

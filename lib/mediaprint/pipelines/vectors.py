@@ -55,7 +55,7 @@ def hash_vectors(rows: DataFrame, column: str, model: Model, *, output: str = "h
     if output in rows.columns:
         raise MediaprintError(f"There is a column {output!r} already: name another with `output`.")
     shared = share(rows.sparkSession, model)
-    hashes = F.arrow_udf(lambda vectors: _hashes(shared.value, vectors), "string")
+    hashes = F.arrow_udf(lambda vectors: _hashes(shared.value, vectors), "string", F.ArrowUDFType.SCALAR)
     return rows.withColumn(output, hashes(_array(rows, column)))
 
 
