@@ -86,14 +86,12 @@ def mediaprint_results(references, queries, work):
 
 
 def vpdq_results(references, queries):
-    """Per radius and query, the references that hold 40% of its hashes, as one set between other footage can. vPDQ's own rule asks for 80%."""
+    """Per radius and query, the references that hold 40% of its hashes: an excerpt amid other footage can do that."""
     import vpdq
 
     def hashes(path):
         good = [frame.hex for frame in vpdq.computeHash(str(path), thread_count=1) if frame.quality >= 50]
-        return np.frombuffer(
-            b"".join(bytes.fromhex(str(code, "ascii") if isinstance(code, bytes) else code) for code in good), np.uint8
-        ).reshape(-1, 32)
+        return np.frombuffer(bytes.fromhex("".join(good)), np.uint8).reshape(-1, 32)
 
     known = {path.name: codes for path in references if len(codes := hashes(path))}
     starts = np.cumsum([0, *map(len, known.values())])[:-1]

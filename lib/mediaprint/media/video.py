@@ -36,15 +36,22 @@ class Video:
         return self._faults[0] if self._faults else None
 
     def frames(
-        self, rate: float, start_s: float = 0.0, end_s: float = math.inf, side: int = 256, slack_s: float = 0.0
+        self,
+        rate: float,
+        start_s: float = 0.0,
+        end_s: float = math.inf,
+        side: int = 256,
+        slack_s: float = 0.0,
+        deblocked: bool = False,
     ) -> Iterator[Frame]:
         """The grey picture at each multiple of 1 / `rate` in [start_s, end_s), at most `side` pixels long.
 
         With `slack_s`, a sample may take a frame up to that much later, and its time, which saves decoding.
-        No sample depends on the bounds. The pictures are not deblocked: they are for shrinking, not for showing.
+        Unless `deblocked`, which takes longer, a poor stream drifts by a few grey levels between keyframes.
+        No sample depends on the bounds.
         """
         converter, size = Converter(self.header.display), self.header.display.within(side)
-        decoded = Decoding(self.file, self.header, self._faults).for_samples(start_s, rate, slack_s)
+        decoded = Decoding(self.file, self.header, self._faults).for_samples(start_s, rate, slack_s, deblocked)
         held, grey = None, np.empty(0)
         for due_s, shown in _sample(decoded, max(0, math.ceil(start_s * rate - 1e-9)), rate, slack_s):
             if due_s >= end_s:

@@ -38,10 +38,10 @@ class Decoding:
         for decoder, packets in self._opened(start_s - _LEAD_IN_S):
             yield from self._shown(decoder, ((timed, True) for timed in packets), start_s)
 
-    def for_samples(self, start_s: float, rate: float, slack_s: float) -> Iterator[Shown]:
-        """Without deblocking, and without the frames that neither a sample nor another frame needs."""
+    def for_samples(self, start_s: float, rate: float, slack_s: float, deblocked: bool = False) -> Iterator[Shown]:
+        """Without the frames that neither a sample nor another frame needs."""
         for decoder, packets in self._opened(start_s - _LEAD_IN_S):
-            decoder.options["skip_loop_filter"] = "all"
+            decoder.options["skip_loop_filter"] = "noref" if deblocked else "all"
             everything = ((timed, True) for timed in packets)
             plan = everything if self._header.stamps_order else plan_decoding(packets, rate, slack_s)
             yield from self._shown(decoder, plan, start_s)

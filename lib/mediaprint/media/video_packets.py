@@ -19,7 +19,7 @@ class Timed(NamedTuple):
 
 
 def clock_may_jump(stream: av.VideoStream) -> bool:
-    return bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+    return bool(av.format.Flags(stream.container.format.flags) & av.format.Flags.ts_discont)
 
 
 def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:

@@ -23,6 +23,7 @@ class Sound:
 
     def __init__(self, video: Video, track: int, channels: int) -> None:
         self._pieces = _pieces(video, track, channels)
+        self._held: np.ndarray
         self.start, self._held = next(self._pieces, (0, np.empty((channels, 0), np.float32)))
         self._held_from = self.start
         self.end: int | None = None  # known once reading has reached it

@@ -109,7 +109,8 @@ def _grown(pair: VideoPair, seeds: np.ndarray, margin: int) -> list[Stretch]:
 
 def _distinct(stretches: list[Stretch], pair: VideoPair) -> list[Stretch]:
     """The strongest first. Footage may match twice, but only if it moves and the second place fits as well."""
-    kept, claims = [], _Claims(pair)
+    kept: list[Stretch] = []
+    claims = _Claims(pair)
     for stretch in sorted(stretches, key=lambda stretch: -stretch.evidence):
         least, most = sorted(claims.shares(stretch))
         if most <= 0.5 or (least <= 0.2 and not stretch.calm and _rivals(stretch, kept)):

@@ -12,7 +12,7 @@ from mediaprint.search.video_tracks import nearest_rows
 
 _TRIES = 4
 _NEIGHBOURS = 40  # samples on either side of a seed, since a held picture is seeded at few of its places
-_LOOK = 0.8
+_LOOK = (0.72, 0.97)  # the likeness needed with equal codes, and with codes at the edge of the radius
 _UNVERIFIED_SHARE = 0.5  # of the radius
 
 
@@ -26,7 +26,7 @@ def find_still(model: Model, query: Fingerprint, reference: Fingerprint, seeds: 
         picture, sketches = _sketch(still.thumbnail or b""), read_sketches(video.thumbnail or b"")
         tries = zip(times[:_TRIES], seeds[:, 2], strict=False)
         score, time_s = max(_best_near(picture, sketches, *attempt, video_side) for attempt in tries)
-        accepted = score >= _LOOK
+        accepted = score >= float(np.interp((distance / max(model.radius, 1)) ** 2, (0, 1), _LOOK))
     else:
         score, time_s = 1 - distance / model.bits, float(times[0])
         accepted = distance <= _UNVERIFIED_SHARE * model.radius
