@@ -6,7 +6,7 @@ import typer
 
 from mediaprint.cli import options
 from mediaprint.cli.output import check_output, emit
-from mediaprint.cli.state import spark_for
+from mediaprint.cli.state import spark_for, state
 
 TABLE_HELP = "Parquet, Delta, CSV or JSON Lines with `id` and hex `hash` columns, or a list of hashes."
 log = logging.getLogger(__name__)
@@ -43,6 +43,10 @@ def join(
     planned = PlannedJoin.of(*sides, radius=radius, recall=None if exact else recall)
     summary = planned.explanation() if explain else planned.summary()
     if not explain:
-        emit(planned.pairs(), output, table_format, shown=("left_id", "right_id", "distance"))
+        pairs = planned.pairs()
+        emit(pairs if output else pairs.orderBy("distance", "left_id", "right_id"), output, table_format)
+    elif not state.json:
+        typer.echo("\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in summary.items()))
+        return
     summary = {"command": "join", **summary, "seconds": round(time.monotonic() - started, 3)}
     log.info("%s", summary, extra={"summary": summary})

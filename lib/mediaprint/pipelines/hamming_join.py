@@ -71,7 +71,7 @@ def _on_grid(sides: dict[int, DataFrame], plan: JoinPlan, comparison: Shared[Com
 
     blocks = routed(LEFT).union(routed(RIGHT)) if RIGHT in sides else routed(LEFT)
     # A fixed count, since adaptive execution would merge partitions by their bytes and the work is quadratic.
-    partitions = min(grid.tasks, plan.size.slots * max(8, round(plan.seconds / _LONGEST_PARTITION_S)))
+    partitions = min(grid.tasks, plan.size.slots * max(16, round(plan.seconds / _LONGEST_PARTITION_S)))
     return blocks.repartitionById(partitions, "task").groupBy("task").applyInArrow(compare, struct_of(PAIRS))
 
 

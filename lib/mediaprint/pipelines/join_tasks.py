@@ -113,7 +113,7 @@ def _records(blocks: Iterable[pa.Scalar], size: int) -> np.ndarray:
 
 def _chunks(batches: Batches, width: int) -> Iterator[np.ndarray]:
     held, count = [], 0
-    for batch in batches:
+    for batch in (whole.slice(at, _CHUNK_CODES) for whole in batches for at in range(0, len(whole), _CHUNK_CODES)):
         held.append(from_arrow(batch["code"], width))
         if (count := count + batch.num_rows) >= _CHUNK_CODES:
             yield np.concatenate(held)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
@@ -36,6 +37,8 @@ def read_hash_list(
     if isinstance(source, str | os.PathLike):
         label = os.fspath(source)
         table = read_placed_table(spark, label, hash_names, hash_list_layout)
+        if PLACE in table.columns:  # text is slow to parse, and a join reads its tables several times
+            table = table.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
     else:
         label, table = "The table", source
     hashes = _find_column(table, hash_names, label, "--hash-column")
