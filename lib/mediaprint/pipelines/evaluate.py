@@ -9,7 +9,6 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import Row, frame_of
-from mediaprint.engine.sharing import share
 from mediaprint.errors import MediaprintError
 from mediaprint.evaluation.sample import Sample
 from mediaprint.evaluation.tables import Scores
@@ -94,12 +93,12 @@ def _without_lake(name: str) -> Model:
 
 def _measure(listing: DataFrame, models: Models, sample: Sample, precision: float, corpus_size: int) -> Evaluation:
     spark = listing.sparkSession
-    shared, kinds = share(spark, models), {kind for model in models.values() for kind in model.features.kinds}
+    kinds = {kind for model in models.values() for kind in model.features.kinds}
     log.info("Editing and fingerprinting the sample", extra={"phase": "edit"})
-    trials = run_trials(drawn_sample(listing, sample, kinds), shared, sample).localCheckpoint()
+    trials = run_trials(drawn_sample(listing, sample, kinds), models, sample).localCheckpoint()
     files = _file_counts(trials, models)
     log.info("Comparing unrelated files", extra={"phase": "compare"})
-    counts = pair_counts(distinct_contents(trials), shared).toArrow().to_pandas()
+    counts = pair_counts(distinct_contents(trials), models).toArrow().to_pandas()
     summary, edits, thresholds = [], [], []
     for row in files:
         own = counts[(counts.model == row["model"]) & (counts.kind == row["kind"])]

@@ -12,7 +12,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import Shared, task_slots
+from mediaprint.engine.sharing import task_slots
 from mediaprint.errors import MediaprintError, StoreError
 from mediaprint.evaluation.sample import Sample
 from mediaprint.models.model import Model
@@ -59,7 +59,7 @@ def _with_kind(row: Row) -> Row:
         return row | {"kind": "image"}  # so that its trial reports the cause
 
 
-def run_trials(drawn: DataFrame, models: Shared[Models], sample: Sample) -> DataFrame:
+def run_trials(drawn: DataFrame, models: Models, sample: Sample) -> DataFrame:
     """A row per file and model, or one with the file's `error`."""
 
     def trials(rows: Iterator[Row]) -> Iterator[Row]:
@@ -67,7 +67,7 @@ def run_trials(drawn: DataFrame, models: Shared[Models], sample: Sample) -> Data
 
         files = list(rows)
         to_edit = {row["path"] for row in files if row["to_edit"]}
-        for row, results in each_media(files, partial(trial, list(models.value.values()), sample, to_edit)):
+        for row, results in each_media(files, partial(trial, list(models.values()), sample, to_edit)):
             found = [{"error": str(results)}] if isinstance(results, MediaprintError) else results
             yield from ({"path": row["path"], "rank": row["rank"], **result} for result in found)
 
@@ -80,7 +80,7 @@ def distinct_contents(trials: DataFrame) -> DataFrame:
     return trials.where("error IS NULL").withColumn("place", place).where("place = 1")
 
 
-def pair_counts(trials: DataFrame, models: Shared[Models]) -> DataFrame:
+def pair_counts(trials: DataFrame, models: Models) -> DataFrame:
     """How many pairs lie at each distance, per model and edit. Its size does not depend on the number of files."""
     group = F.floor(F.col("rank") / _by_kind(GROUP_FILES["image"], GROUP_FILES["video"]))
     coded = trials.where("fingerprint IS NOT NULL").select("model", "kind", group.alias("group"), "rank", "fingerprint")
@@ -91,7 +91,7 @@ def pair_counts(trials: DataFrame, models: Shared[Models]) -> DataFrame:
         from mediaprint.evaluation.unrelated import unrelated_counts
 
         for (model, kind, _), files in groupby(rows, itemgetter(*keys)):
-            counts = unrelated_counts(models.value[model], [pickle.loads(file["fingerprint"]) for file in files])
+            counts = unrelated_counts(models[model], [pickle.loads(file["fingerprint"]) for file in files])
             yield from (
                 {"model": model, "kind": kind, **key._asdict(), "pairs": pairs} for key, pairs in counts.items()
             )
