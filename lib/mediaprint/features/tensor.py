@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 TUCKER_RANKS = [1, 4, 1]
 PAPER_THRESHOLD = 30 / 259
-LIMITS = {"block_size": (8, 128), "hash_length": (8, 512)}
+LIMITS = {"block_size": (8, 128), "hash_length": (8, 256)}
 
 
 @dataclass(frozen=True)
