@@ -26,7 +26,7 @@ def decode(path, model):
 def sample(path, model):
     """The 12 small grey frames a second that the features start from."""
     with path.open("rb") as file:
-        return sum(1 for _ in Video(file).frames(12))
+        return sum(1 for _ in Video(file).frames(12, deblocked=True))
 
 
 def fingerprint(path, model):

@@ -97,7 +97,7 @@ def read(data, limit):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("--keys", type=int, default=5, help="keyed methods are averaged over this many keys")
+    parser.add_argument("--keys", type=int, default=3, help="keyed methods are averaged over this many keys")
     parser.add_argument("--clips", type=int, help="at most this many clips in each part")
     arguments = parser.parse_args()
     parts, copies = read(arguments.data, arguments.clips)

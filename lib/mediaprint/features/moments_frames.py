@@ -46,7 +46,8 @@ def described_frames(video: Video, start_s: float, end_s: float) -> Iterator[Des
     """Blocks of frames that cover at least [start_s, end_s)."""
     first_s = max(0, math.floor(start_s / STRETCH_S)) * STRETCH_S
     last_s = float(np.ceil(end_s / STRETCH_S)) * STRETCH_S
-    frames = video.frames(RATE, first_s, last_s)
+    # Without deblocking, brightness drifts between keyframes, and that doubled the bit errors.
+    frames = video.frames(RATE, first_s, last_s, deblocked=True)
     stretches = (
         _measured(list(group)) for _, group in groupby(frames, lambda frame: _tick(frame) // (STRETCH_S * RATE))
     )
