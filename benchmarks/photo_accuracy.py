@@ -10,12 +10,13 @@ import cv2
 import numpy as np
 import pandas as pd
 import pdqhash
-from photo_runs import chosen_photos, mediaprint, photo_parser, photos_in, result_rows
 from PIL import Image
-from unseen_edits import UNSEEN_EDITS
 
+from harness import mediaprint
 from mediaprint.media.edits import EVERYDAY_EDITS
 from mediaprint.search.distances import distances
+from photo_runs import chosen_photos, photo_parser, photos_in, result_rows
+from unseen_edits import UNSEEN_EDITS
 
 EDIT_SETS = {"everyday": EVERYDAY_EDITS, "unseen": UNSEEN_EDITS}
 PDQ_RADIUS, PRECISION = 31, 0.995

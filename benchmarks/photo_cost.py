@@ -7,12 +7,12 @@ import time
 
 import cv2
 import pdqhash
-from photo_runs import chosen_photos, photo_parser
 from threadpoolctl import threadpool_limits
 
 from mediaprint.media.opening import open_media
 from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
+from photo_runs import chosen_photos, photo_parser
 
 
 def ours(path):

@@ -2,9 +2,9 @@
 
 import argparse
 import csv
-import subprocess
-import sys
 from pathlib import Path
+
+from harness import mediaprint
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png"}
 
@@ -25,10 +25,6 @@ def chosen_photos(arguments):
     photos = photos_in(arguments.photos)[arguments.skip :]
     count = min(arguments.count or len(photos), len(photos))
     return [photos[index * len(photos) // count].resolve() for index in range(count)]
-
-
-def mediaprint(*arguments):
-    subprocess.run([Path(sys.executable).with_name("mediaprint"), *map(str, arguments)], check=True, stdout=sys.stderr)
 
 
 def result_rows(work, *arguments):

@@ -10,11 +10,11 @@ from pathlib import Path
 import av
 import numpy as np
 import pandas as pd
-from photo_copies import COPIES, DIGITS, PAGES, PHOTO_CHANGES, SAVINGS, drawing, reopened
-from photo_runs import chosen_photos, photo_parser, result_rows
 
 from mediaprint.media.stills import Still
 from mediaprint.search.sameness import same_still
+from photo_copies import COPIES, DIGITS, PAGES, PHOTO_CHANGES, SAVINGS, drawing, reopened
+from photo_runs import chosen_photos, photo_parser, result_rows
 
 COPIES_PER_PHOTO = 2
 

@@ -6,16 +6,16 @@ import zlib
 
 import numpy as np
 import pytest
-from corpus import photo
-from photo_copies import jpeg, saved, scaled
 from PIL import Image, ImageOps
 
+from corpus import photo
 from mediaprint.errors import UnreadableMedia
 from mediaprint.media.headers import MAX_BYTES
 from mediaprint.media.opening import open_media
 from mediaprint.media.progressive import block_means_only
 from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
+from photo_copies import jpeg, saved, scaled
 
 FORMATS = {name.upper(): name for name in ("jpeg", "png", "webp", "avif", "tiff", "bmp", "gif")} | {"HEIF": "heic"}
 PICTURE = photo("coffee").resize((240, 160), Image.Resampling.LANCZOS)

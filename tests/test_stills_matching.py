@@ -5,11 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from corpus import photo
-from photo_copies import page
 from PIL import Image, ImageOps
-from unseen_edits import UNSEEN_EDITS
 
+from corpus import photo
 from mediaprint.errors import MediaprintError
 from mediaprint.features.gradient import GradientFeatures, describe
 from mediaprint.media.borders import inner_box
@@ -19,6 +17,8 @@ from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
 from mediaprint.projection.robust import robust_basis
 from mediaprint.search.pictures import compare_stills
+from photo_copies import page
+from unseen_edits import UNSEEN_EDITS
 
 MODEL = builtin_model("gradient")
 PHOTOS = [np.asarray(photo(name)) for name in ("astronaut", "coffee", "chelsea", "rocket", "camera", "coins")]

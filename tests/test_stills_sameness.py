@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from corpus import photo
-from photo_copies import COPIES, PAGES, PHOTO_CHANGES, SAVINGS, drawing, jpeg, page, patched, saved, scaled
 from PIL import Image, ImageDraw, ImageOps
 
+from corpus import photo
 from mediaprint.media.stills import Still
 from mediaprint.search.sameness import same_still
+from photo_copies import COPIES, PAGES, PHOTO_CHANGES, SAVINGS, drawing, jpeg, page, patched, saved, scaled
 
 PHOTOS = [photo(name) for name in ("chelsea", "coffee", "rocket")]
 CAT = PHOTOS[0]
@@ -26,6 +26,13 @@ def savings_called_same(one, other):
 def test_copies_of_photos_are_the_same():
     answers = [same(saved(picture, "BMP"), copy(picture)) for picture in PHOTOS for copy in COPIES.values()]
     assert np.mean(answers) >= 0.9
+
+
+def test_a_palette_hides_neither_a_change_nor_the_loss_of_colour():
+    rng, gif = np.random.default_rng(0), saved(CAT, "GIF")
+    assert same(jpeg(CAT, 95), gif)
+    assert not any(same(saved(PHOTO_CHANGES[name](CAT, rng)[1]), gif) for name in ("small object", "recoloured part"))
+    assert not same(saved(CAT), saved(CAT.convert("L"), "GIF"))
 
 
 def test_a_picture_stored_sideways_is_the_same():

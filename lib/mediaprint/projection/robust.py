@@ -21,7 +21,7 @@ def robust_basis(
     group = np.arange(len(mean))[None] if symmetries is None else symmetries
     if bits % len(group):
         raise MediaprintError(f"The robust method needs a multiple of {len(group)} bits for these features.")
-    count = max(1, round(bits * _DIRECTIONS_PER_BIT))
+    count = max(round(bits * _DIRECTIONS_PER_BIT), min(bits, 64))  # short codes need a direction for each bit
     directions = _steadiest(_symmetrised(covariance, group), _symmetrised(edit_covariance, group), count)
     seeds = _tight_frame(directions, group, bits // len(group), seed)
     thresholds = np.tile(mean[group].mean(axis=0) @ seeds, len(group))

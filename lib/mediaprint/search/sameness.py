@@ -4,6 +4,7 @@ import hashlib
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import MediaInfo
@@ -21,6 +22,7 @@ _SMALLEST_RESIZED_SIDE = 32
 _COARSEST_LOSS = 32.0  # coarser files get no more allowance than this
 _COARSEST_PRINT_LOSS = 17.0
 _ILLEGIBLE_SCALE = 0.45
+_PALETTE_MEAN_MISS, _PALETTE_WORST_MISS, _PALETTE_LOSS = 5, 24, 16.0
 
 
 def same_still(a: Still, b: Still) -> bool:
@@ -71,6 +73,31 @@ def _looks_the_same(large: Still, small: Still) -> bool:
     allowance = Allowance(min(max(large.info.loss * scale, small.info.loss), _COARSEST_LOSS), is_resized)
     if not is_resized and _is_exact(large) and _is_exact(small):
         return np.array_equal(large.rgb(), small.rgb()) and np.array_equal(large.alpha(), small.alpha())  # type: ignore[arg-type]
+    if _pictures_agree(large, small, allowance):
+        return True
+    return not is_resized and (_is_paletted_copy(large, small) or _is_paletted_copy(small, large))
+
+
+def _is_paletted_copy(copy: Still, original: Still) -> bool:
+    """A palette misses rare colours by more than compression would, so give the original the same palette."""
+    palette = copy.header()
+    if palette.mode != "P" or copy.alpha() is not None or original.alpha() is not None:
+        return False
+    rgb = original.rgb()
+    reduced = np.asarray(Image.fromarray(rgb).quantize(palette=palette, dither=Image.Dither.NONE).convert("RGB"))
+    missed = cv2.absdiff(rgb, reduced)
+    if missed.mean() > _PALETTE_MEAN_MISS or cv2.blur(missed, (13, 13)).max() > _PALETTE_WORST_MISS:
+        return False
+    if _is_grey(reduced) or is_page(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
+        return False
+    return _pictures_agree(Still.from_array(reduced), copy, Allowance(_PALETTE_LOSS, is_resized=False))
+
+
+def _is_grey(rgb: np.ndarray) -> bool:
+    return bool((rgb[..., 1:] == rgb[..., :1]).all())
+
+
+def _pictures_agree(large: Still, small: Still, allowance: Allowance) -> bool:
     (luma, *chroma), (small_luma, *small_chroma) = _planes(large, small.info), _planes(small, small.info)
     if not all(chroma_agrees(*pair, allowance) for pair in zip(chroma, small_chroma, strict=True)):
         return False
