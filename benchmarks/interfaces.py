@@ -11,13 +11,13 @@ import tempfile
 import time
 from pathlib import Path
 
-import harness
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+import harness
+import mediaprint
 from corpora import collages, jpegs_in
 from join_codes import realistic_codes
-
-import mediaprint
 from mediaprint.engine.java import extra_jars, spark_home
 
 JOBS = Path(__file__).parents[1] / "jobs"

@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from corpora import collages, jpegs_in
 from deltalake import DeltaTable
-from harness import MEDIAPRINT
 
 import mediaprint
+from corpora import collages, jpegs_in
+from harness import MEDIAPRINT
 
 COMPARED = {
     "files": ["collection", "path", "media_id", "status"],

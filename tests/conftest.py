@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+
 from corpus import build_corpus
 
 # No client may look for credentials beyond this machine.

@@ -10,11 +10,11 @@ import venv
 from pathlib import Path
 
 import psutil
-from corpus import assert_right_plan, codes_in
-from servers import LOOPBACK, QUICK_JVM, free_ports, server, spark_environment, standalone_cluster, wait_until
 
+from corpus import assert_right_plan, codes_in
 from mediaprint.engine.java import extra_jars, spark_home
 from mediaprint.engine.session import DELTA_CATALOG, DELTA_EXTENSION
+from servers import LOOPBACK, QUICK_JVM, free_ports, server, spark_environment, standalone_cluster, wait_until
 
 PROJECT = Path(__file__).parents[1]
 SUBMIT = spark_home() / "bin/spark-submit"

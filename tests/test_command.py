@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from corpus import texture
 
+from corpus import texture
 from mediaprint.cli.app import COMMANDS
 
 MEDIAPRINT = Path(sys.executable).with_name("mediaprint")

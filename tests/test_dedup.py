@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from corpus import assert_right_plan, name_of, photo, texture
 from PIL import ImageOps, PngImagePlugin
 
 import mediaprint
+from corpus import assert_right_plan, name_of, photo, texture
 from mediaprint import MediaprintError, Searching
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake

@@ -9,10 +9,10 @@ from pathlib import Path
 import nbformat
 import pytest
 import typer
-from corpus import name_of
 from nbclient import NotebookClient
 
 import mediaprint
+from corpus import name_of
 from mediaprint.cli.app import build_app
 
 PROJECT = Path(__file__).parents[1]

@@ -6,9 +6,9 @@ import sys
 import time
 
 import pytest
-from corpus import assert_right_plan, codes_in
 
 import mediaprint
+from corpus import assert_right_plan, codes_in
 from mediaprint import MediaprintError, Reading
 from mediaprint.engine.isolation import isolated_map
 from mediaprint.lake.lake import Lake
@@ -54,7 +54,8 @@ def test_a_full_disk_between_two_commits_shows_no_half_batch_and_a_rerun_resumes
 
 
 def test_a_second_writer_is_refused_until_the_first_is_killed(tmp_path, monkeypatch):
-    hold = f"import time, mediaprint.lake.lease as l\nwith l.writer_lease({str(tmp_path)!r}): print(flush=True); time.sleep(60)"
+    hold = f"""import time, mediaprint.lake.lease as lease
+with lease.writer_lease({str(tmp_path)!r}): print(flush=True); time.sleep(60)"""
     monkeypatch.setenv("MEDIAPRINT_LEASE_WAIT_S", "0.2")
     with subprocess.Popen([sys.executable, "-c", hold], stdout=subprocess.PIPE) as first:
         try:

@@ -3,10 +3,10 @@ import os
 import shutil
 
 import pytest
-from corpus import codes_in, drift, name_of, texture, write_video
 from PIL import Image
 
 import mediaprint
+from corpus import codes_in, drift, name_of, texture, write_video
 from mediaprint import MediaprintError, Reading
 from mediaprint.lake.lake import Lake
 from mediaprint.sources.locating import locate

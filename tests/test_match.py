@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-from corpus import drift, name_of, photo, texture, write_video
 from PIL import Image, ImageOps
 
 import mediaprint
+from corpus import drift, name_of, photo, texture, write_video
 from mediaprint import MediaprintError
 
 

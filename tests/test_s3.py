@@ -5,10 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from corpus import assert_right_plan, codes_in
-from s3_proxy import s3_proxy
-from servers import s3_server, wait_until
 
+from corpus import assert_right_plan, codes_in
 from mediaprint import MediaprintError
 from mediaprint.engine.java import cache_folder
 from mediaprint.errors import StoreError
@@ -17,6 +15,8 @@ from mediaprint.sources import content, s3
 from mediaprint.sources.locating import locate
 from mediaprint.sources.roots import plan_walks, resolve_roots, walk_files
 from mediaprint.sources.store import write_bytes
+from s3_proxy import s3_proxy
+from servers import s3_server, wait_until
 
 
 @pytest.fixture(scope="module")

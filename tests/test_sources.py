@@ -5,9 +5,9 @@ import tarfile
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from corpus import assert_right_plan, codes_in, name_of, texture
 
 import mediaprint
+from corpus import assert_right_plan, codes_in, name_of, texture
 from mediaprint import Layout, MediaprintError, Reading
 from mediaprint.lake.lake import Lake
 from mediaprint.sources.roots import Walk, plan_walks, resolve_roots, walk_files

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from corpus import name_of
 from deltalake import DeltaTable
 
 import mediaprint
+from corpus import name_of
 from mediaprint import MediaprintError
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.schemas import TABLES

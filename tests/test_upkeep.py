@@ -1,7 +1,7 @@
 import pyarrow.parquet as pq
-from corpus import name_of
 
 import mediaprint
+from corpus import name_of
 from mediaprint.lake.lake import Lake
 
 

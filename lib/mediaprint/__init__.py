@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.report import report as report
     from mediaprint.pipelines.settings import Reading as Reading
     from mediaprint.pipelines.settings import Searching as Searching
-    from mediaprint.pipelines.sql import sql as sql
     from mediaprint.pipelines.sql import register as register
+    from mediaprint.pipelines.sql import sql as sql
     from mediaprint.pipelines.train import train as train
-    from mediaprint.pipelines.upkeep import status as status
-    from mediaprint.pipelines.upkeep import remove as remove
     from mediaprint.pipelines.upkeep import compact as compact
-    from mediaprint.pipelines.vectors import train_vectors as train_vectors
+    from mediaprint.pipelines.upkeep import remove as remove
+    from mediaprint.pipelines.upkeep import status as status
     from mediaprint.pipelines.vectors import hash_vectors as hash_vectors
+    from mediaprint.pipelines.vectors import train_vectors as train_vectors
     from mediaprint.sources.layout import Layout as Layout
 
 # Imported on first use, so that `hash` and the decoding processes load no Spark.

@@ -19,7 +19,7 @@ def check(
 
     check_output(output, table_format)
     checked = check(spark_for(plan, table_format and output), plan)
-    counts = dict(checked.groupBy("ok").count().collect())
+    counts: dict[bool, int] = dict(checked.groupBy("ok").count().collect())
     if output or counts.get(False):
         emit(checked if output else checked.where("NOT ok"), output, table_format)
     announce({"command": "check", "safe_to_drop": counts.get(True, 0), "problems": counts.get(False, 0)})

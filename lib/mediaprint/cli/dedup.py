@@ -60,7 +60,8 @@ def dedup(
         explain=explain,
     )
     if explain:
-        return emit(plan, output, table_format)
+        emit(plan, output, table_format)
+        return
     if not output:
         plan = plan.orderBy(plan.group_id.asc_nulls_last(), plan.keep.desc(), "path")
     emit(plan, output, table_format, shown=("group_id", "keep", "relation", "reason", "path"), partition_by=["keep"])

@@ -50,7 +50,8 @@ def match(
         explain=explain,
     )
     if explain:
-        return emit(matches, output, table_format)
+        emit(matches, output, table_format)
+        return
     if not output:
         matches = matches.orderBy("query_path", "query_start_s", matches.score.desc())
     emit(matches, output, table_format, shown=SHOWN, partition_by=["relation"])

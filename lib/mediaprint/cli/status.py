@@ -17,7 +17,8 @@ def status(lake: options.LakePath, output: options.Output = None, table_format: 
     LakeFolder(lake)  # a wrong path needs no JVM to tell
     spark = spark_for(lake, table_format and output)
     if output:
-        return emit(status(spark, lake), output, table_format)
+        emit(status(spark, lake), output, table_format)
+        return
     opened = Lake(spark, lake)
     runs = opened.read("runs").orderBy("run_id", ascending=False).limit(SHOWN_RUNS)
     parts = {
@@ -26,7 +27,8 @@ def status(lake: options.LakePath, output: options.Output = None, table_format: 
         "runs": runs.select("run_id", "command", "status", "seconds"),
     }
     if state.json:
-        return print(json.dumps({name: [row.asDict() for row in part.collect()] for name, part in parts.items()}))
+        print(json.dumps({name: [row.asDict() for row in part.collect()] for name, part in parts.items()}))
+        return
     for part in parts.values():
         print_table(part, limit=1000)
         print()

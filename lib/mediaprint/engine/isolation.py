@@ -133,7 +133,7 @@ def serve(channel: int, shared: int) -> None:
             try:
                 if new_job:
                     job = pickle.loads(new_job)
-                reply: Any = list(_results(*job, items, progress))
+                reply: Any = list(_results(job, items, progress))
             except Exception:
                 reply = traceback.format_exc()
             connection.send(reply)
@@ -141,7 +141,8 @@ def serve(channel: int, shared: int) -> None:
         os._exit(0)
 
 
-def _results(function: Any, load: Any, timeout_s: int, items: list[Any], progress: mmap.mmap) -> Iterator[Any]:
+def _results(job: tuple[Any, Any, int], items: list[Any], progress: mmap.mmap) -> Iterator[Any]:
+    function, load, timeout_s = job
     parent = os.getppid()
     for position, argument in enumerate(load(items), start=1):
         if os.getppid() != parent:

@@ -78,7 +78,7 @@ def _download(package: str, scratch: Path) -> Path:
     print(f"Fetching {package} from Maven, once.", file=sys.stderr)
     (scratch / "nothing.py").touch()
     log = cache_folder() / "maven.log"
-    command = [spark_home() / "bin/spark-submit", "--packages", package, "--conf", f"spark.jars.ivy={scratch}"]
+    command = [f"{spark_home()}/bin/spark-submit", "--packages", package, "--conf", f"spark.jars.ivy={scratch}"]
     environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, "SPARK_HOME": str(spark_home())}
     with log.open("w") as output:
         fetch = subprocess.run([*command, scratch / "nothing.py"], stdout=output, stderr=output, env=environment)

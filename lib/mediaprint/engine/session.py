@@ -6,8 +6,10 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 
+import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
@@ -51,6 +53,8 @@ def start_session(
 
 def _local_settings(small: bool) -> dict[str, str]:
     cores = os.cpu_count() or 1
+    # That module swaps Spark's zipped Python sources for the installed ones, which spark-submit's may differ from.
+    daemon = "mediaprint.engine.worker_daemon" if pyspark.__version__ == version("pyspark") else "pyspark.daemon"
     return {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
@@ -69,7 +73,7 @@ def _local_settings(small: bool) -> dict[str, str]:
         "spark.sql.artifact.isolation.enabled": "false",
         "spark.databricks.delta.snapshotPartitions": "1",
         "spark.databricks.delta.stats.collect": "false",
-        "spark.python.daemon.module": "mediaprint.engine.worker_daemon",
+        "spark.python.daemon.module": daemon,
         "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
     }
 

@@ -34,4 +34,4 @@ def task_slots(spark: SparkSession) -> int:
 
 def runs_locally(spark: SparkSession) -> bool:
     context = context_of(spark)
-    return context is not None and context.master.startswith("local")
+    return context is not None and str(context.master).startswith("local")

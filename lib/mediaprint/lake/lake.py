@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
@@ -83,7 +82,7 @@ class Lake(LakeFolder):
 
     def upsert(self, table: str, rows: DataFrame, keys: list[str]) -> None:
         actions = "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
-        self._merge(table, rows.select(conformed(table)), keys, actions)
+        self._merge(table, conformed(rows, table), keys, actions)
 
     def delete(self, table: str, keys: DataFrame) -> None:
         """Delete the rows that agree with a row of `keys` in all of its columns."""
@@ -122,7 +121,7 @@ class Lake(LakeFolder):
 
     def _write(self, table: str, rows: DataFrame, mode: str) -> None:
         self._require_lease()
-        writer = rows.select(conformed(table)).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
+        writer = conformed(rows, table).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
         if self.version(table) is None:
             writer = writer.options(**{f"delta.{key}": value for key, value in PROTOCOL.items()})
         try:
@@ -135,8 +134,12 @@ class Lake(LakeFolder):
         self.check_lease()
 
 
-def conformed(table: str) -> list[Any]:
-    return [F.col(field.name).cast(field.dataType) for field in struct_of(TABLES[table])]
+def conformed(rows: DataFrame, table: str) -> DataFrame:
+    """Cast in SQL: a type sent through Connect names its collation, which delta-rs cannot read."""
+    fields = struct_of(TABLES[table])
+    return rows.selectExpr(
+        *(f"CAST(`{field.name}` AS {field.dataType.simpleString()}) AS `{field.name}`" for field in fields)
+    )
 
 
 def empty_query(table: str) -> str:

@@ -51,8 +51,10 @@ class Run:
         A cache would not do: Delta drops it when a table that it read is written. On a cluster the rows go to the
         lake's scratch folder, where they outlive an executor.
         """
-        if runs_locally(self.lake.spark):
-            return frame.localCheckpoint()
+        return frame.localCheckpoint() if runs_locally(self.lake.spark) else self.stage(frame)
+
+    def stage(self, frame: DataFrame) -> DataFrame:
+        """Through the scratch folder, after which Spark knows the rows' true size."""
         folder = f"{self.lake.path}/scratch/{uuid.uuid4().hex}"
         frame.write.parquet(store_of(folder).spark_uri(folder))
         return self.lake.spark.read.schema(frame.schema).parquet(literal_uri(folder))

@@ -52,10 +52,13 @@ VIEWS = {table: f"SELECT * FROM {{{table}}}" for table in TABLES if table not in
         SELECT *, struct({", ".join(WORDS)}) AS words FROM (
             SELECT media_id, model, time_s, variant, lower(hex(code)) AS hash, {_words_of("hex(code)")}, code FROM (
                 SELECT media_id, model, inline(arrays_zip(time_s, variant, codes)) AS (time_s, variant, code)
-                FROM {{fingerprints}} LEFT SEMI JOIN (SELECT media_id FROM {{files}} WHERE {LISTED}) USING (media_id)))""",
+                FROM {{fingerprints}}
+                LEFT SEMI JOIN (SELECT media_id FROM {{files}} WHERE {LISTED}) USING (media_id)))""",
     # Files with equal bytes share one stored pair, shown under the first of their paths, and pair with that path.
     "pairs": """
-        WITH firsts AS (SELECT media_id, min(path) AS path FROM {decisions} WHERE group_id IS NOT NULL GROUP BY media_id)
+        WITH firsts AS (
+            SELECT media_id, min(path) AS path FROM {decisions}
+            WHERE group_id IS NOT NULL OR kind = 'video' AND status IN ('ok', 'damaged') GROUP BY media_id)
         SELECT l.path AS left_path, r.path AS right_path, relation, score, distance, verified, left_coverage,
                right_coverage, left_media_id, right_media_id, run_id
         FROM {pairs} JOIN firsts l ON left_media_id = l.media_id JOIN firsts r ON right_media_id = r.media_id

@@ -66,7 +66,6 @@ class Finder:
             return
         left = self._spread(self._probes(queries, crops), probes)
         right = self._spread(references, rows)
-        partition = {"recall": RECALL, "recall_radius": min(self.radius, round(EDIT_DISTANCE * self.model.bits))}
         plan = plan_join(
             _distinct(left),
             _distinct(right),
@@ -75,7 +74,9 @@ class Finder:
             left_rows=probes,
             right_rows=rows,
             nearest=self.nearest,
-            **({} if self.searching.exact else {**partition, "cells": self.cells}),
+            recall=None if self.searching.exact else RECALL,
+            recall_radius=round(EDIT_DISTANCE * self.model.bits),
+            cells=None if self.searching.exact else self.cells,
         )
         log.info("%s", plan.describe())
         self.cells = self.cells or plan.cells

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import frame_of
+from mediaprint.engine.sharing import runs_locally
 from mediaprint.lake.run import Run
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import UNAVAILABLE, UNLISTED
@@ -16,6 +17,7 @@ from mediaprint.sources.listing import expand_containers, is_container, list_obj
 from mediaprint.sources.roots import Root
 
 log = logging.getLogger(__name__)
+BROADCASTABLE_FILES = 100_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def take_listing(run: Run, roots: list[Root], layout: Layout) -> Listing:
     if any(count["containers"] for count in counts.values()):
         listed = run.materialise(_with_members(run, listed, layout))
         counts = _counts_by_root(listed)
+    if runs_locally(run.lake.spark) and sum(count["found"] for count in counts.values()) > BROADCASTABLE_FILES:
+        listed = run.stage(listed)  # Spark takes a listing for as small as its list of folders, and would broadcast it
     for root in roots:
         if root.name not in counts:
             log.warning("%s holds no files, so what the lake knows of it stays.", root.name)

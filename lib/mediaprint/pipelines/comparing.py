@@ -22,7 +22,7 @@ NEARLY_ALL = 0.9
 
 @dataclass(frozen=True)
 class Comparer:
-    """Takes a row with `query`, `reference` and `seeds`; gives `relation`, `matches` and what each holds of the other."""
+    """From a row with `query`, `reference` and `seeds` to `relation`, `matches` and what each holds of the other."""
 
     model: Model
     for_dedup: bool  # which asks about each direction, and whether an edited video could go without losing sound

@@ -10,11 +10,12 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from mediaprint.engine.rows import stream_batches
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import Location
+from mediaprint.lake.lake import Location, quoted_name
 from mediaprint.sources.destinations import EXPORT_MARKER, check_destination, file_format
 from mediaprint.sources.store import canonical, spark_uri, store_of, write_bytes
 
@@ -29,6 +30,9 @@ def export(result: DataFrame, output: Location, format: str | None = None, parti
         raise MediaprintError(f"Two columns have one name ({', '.join(result.columns)}): rename one with AS.")
     path = canonical(output)
     if format:
+        # As in the lake's tables, no collation may reach the schema.
+        texts = [name for name, kind in result.dtypes if kind == "string"]
+        result = result.withColumns({name: F.expr(f"CAST({quoted_name(name)} AS STRING)") for name in texts})
         writer = result.write.format(format).mode("overwrite").option("overwriteSchema", True)
         writer.partitionBy(*partition_by).save(spark_uri(path))
         write_bytes(f"{path}/{EXPORT_MARKER}.{format}", b"")

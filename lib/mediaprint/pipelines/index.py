@@ -98,7 +98,7 @@ def stored_files(run: Run, scope: Column, model: Model, reading: Reading) -> Dat
 
 def summarise(run: Run, listed: DataFrame, reading: Reading) -> None:
     """Count the listed files by `status`, and fail the run if too many of them failed."""
-    counts = dict(listed.groupBy("status").count().collect())
+    counts: dict[str, int] = dict(listed.groupBy("status").count().collect())
     failures = {status: count for status, count in sorted(counts.items()) if status not in (*READABLE, *SKIPPED)}
     total, failed, skipped = sum(counts.values()), sum(failures.values()), sum(counts.get(one, 0) for one in SKIPPED)
     run.summary |= {"files": total, "skipped": skipped, "failed": failed}

@@ -12,7 +12,7 @@ WHOLE_VIDEO = 0.98
 
 
 def decide_group(links: Iterable[Row], files: list[Row], drop: str) -> Iterator[Row]:
-    """`files` are best first. A link says how `media_id` relates to `other`, and whether `other` holds it (`inside`)."""
+    """`files` are best first. A link relates `media_id` to `other`, and says whether `other` holds it (`inside`)."""
     neighbours = defaultdict(list)
     for link in links:
         neighbours[link["media_id"]].append(link)

@@ -42,7 +42,7 @@ def match(
     """One row for each picture or stretch of video that a query shares with a reference.
 
     The queries are the sources, kept in `query_collection` if one is named; or with no sources, all of that collection.
-    The references are the `against` collections, by default all the others; or the list of `hashes` (of PDQ, by default).
+    The references are the `against` collections, by default all the others; or a list of `hashes`, by default PDQ's.
     """
     sources, against, searching, reading = (
         as_list(sources),

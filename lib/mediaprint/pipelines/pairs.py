@@ -128,7 +128,7 @@ class Pairing:
     def _against_leaders(
         self, rows: DataFrame, groups: DataFrame, files: DataFrame, order: list[F.Column]
     ) -> DataFrame:
-        """In a crowd, the budget may have left out a picture's pair with the best copy, which is the one that counts."""
+        """In a crowd, the budget may have left out the pair that counts: a picture's with the best copy."""
         stills = files.where("kind = 'image' AND code_count > 0").join(groups, "media_id")
         leader = F.first("media_id").over(Window.partitionBy("component").orderBy(*order))
         members = stills.select(F.col("media_id").alias("query_id"), leader.alias("reference_id")).distinct()

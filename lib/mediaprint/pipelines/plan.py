@@ -36,10 +36,10 @@ def decide(files: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[Co
 
     def decide_partition(rows: Iterator[Row]) -> Iterator[Row]:
         for _, group in groupby(rows, itemgetter("component")):
-            links, members = [], []
-            for row in group:
-                (members if row["rank"] else links).append(row)
-            yield from decide_group(links, members, drop)
+            both = list(group)
+            yield from decide_group(
+                (row for row in both if not row["rank"]), [row for row in both if row["rank"]], drop
+            )
 
     decided = map_rows(
         rows.repartition("component").sortWithinPartitions("component", "rank"), decide_partition, DECIDED

@@ -62,7 +62,7 @@ def remove(spark: SparkSession, sources: Sources | None, lake: Location, *, coll
 
 
 def compact(spark: SparkSession, lake: Location, *, retain_hours: float = RETAINED_HOURS) -> DataFrame:
-    """Drop the fingerprints that no file uses, merge small files, and delete table versions older than `retain_hours`."""
+    """Drop unused fingerprints, merge small files, and delete the table versions older than `retain_hours`."""
     target = Lake(spark, lake)
     with target.run("compact", retain_hours=retain_hours) as run, run.phase("compact", "Compacting"):
         run.summary["unused_fingerprints"] = _drop_unused_fingerprints(run, target.read("files"))
@@ -117,6 +117,10 @@ def _drop_unused_fingerprints(run: Run, files: DataFrame) -> int:
     unused = run.lake.read("fingerprints").select("media_id").distinct().join(files, "media_id", "anti")
     unused = run.materialise(unused)
     if count := unused.count():
+        pairs = run.lake.read("pairs")
+        for side in ("left_media_id", "right_media_id"):
+            pairs = pairs.join(unused.toDF(side), side, "anti")
+        run.lake.replace("pairs", pairs)
         run.lake.delete("fingerprints", unused)
     return count
 

@@ -22,6 +22,7 @@ VERDICT = """
     matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
                          reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
 PAIRS_PER_TASK = 20_000
+BROADCAST_PAIRS = 200_000  # which spares shuffling the thumbnails that no pair needs
 # Up to this many pairs in a much larger lake, the Parquet reader is told which thumbnails to read.
 LOOKED_UP_PAIRS = 2500
 CONTENTS_PER_LOOK_UP = 100
@@ -51,7 +52,7 @@ def _verdicts(
     if count <= min(LOOKED_UP_PAIRS, lake_size / CONTENTS_PER_LOOK_UP):
         prints = prints.where(F.col("media_id").isin([row.media_id for row in needed.collect()]))
     else:
-        prints = prints.join(needed, "media_id", "semi")
+        prints = prints.join(F.broadcast(needed) if count <= BROADCAST_PAIRS else needed, "media_id", "semi")
     sides = prints.hint("merge").join(contents.select("media_id", "location"), "media_id")
     side = F.struct("media_id", "status", "location", *FINGERPRINT_COLUMNS)
     pairs = candidates.select("query_id", "reference_id", "seeds")

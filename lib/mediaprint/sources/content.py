@@ -5,7 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
@@ -101,7 +101,7 @@ def is_unchanged(location: Mapping[str, Any]) -> bool:
     return entry is not None and entry.stamp == location["stamp"].partition("#")[0] and canonical(path) == path
 
 
-def load_ahead(locations: list[Mapping[str, Any]]) -> Iterator[Content]:
+def load_ahead(locations: Sequence[Mapping[str, Any]]) -> Iterator[Content]:
     """Contents in order. Remote ones are fetched several at a time, so that latency does not idle the core."""
     contents = map(Content, locations)
     return overlapped(Content.preload, contents) if any(is_s3(row["path"]) for row in locations) else contents

@@ -24,7 +24,8 @@ def check_destination(destination: str, table_format: str | None) -> None:
     elif table_format not in ("parquet", "delta"):
         raise MediaprintError(f"A table's format is parquet or delta, not {table_format!r}.")
     elif entry and not find(f"{path}/{EXPORT_MARKER}.{table_format}"):
-        if entry.size is not None or next(store_of(path).children(path), None):
+        is_empty_folder = entry.size is None and not next(store_of(path).children(path), None)
+        if not is_empty_folder:
             raise MediaprintError(
                 f"{destination} holds something other than a {table_format} export: name a new folder."
             )

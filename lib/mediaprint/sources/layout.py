@@ -9,7 +9,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns of a table or manifest, or fields of a tar sample's JSON. Those left out are recognised by name or type."""
+    """Columns of a table or manifest, or fields of a tar sample's JSON. By default they are found by name or type."""
 
     media_column: str | None = None  # the bytes, or a manifest's paths
     id_column: str | None = None

@@ -40,7 +40,10 @@ def list_objects(spark: SparkSession, roots: list[Root], layout: Layout) -> Data
     tables = [root for root in roots if is_table(root, layout)]
     others = [root for root in roots if root not in tables]
     slots = task_slots(spark)
-    units = [*plan_walks(others, WALKS_PER_SLOT * slots), *(root for root in others if root.entry.size is not None)]
+    units: list[Walk | Root] = [
+        *plan_walks(others, WALKS_PER_SLOT * slots),
+        *(root for root in others if root.entry.size is not None),
+    ]
     shared = share(spark, units)
 
     def walk(rows: Iterator[Row]) -> Iterator[Row]:

@@ -33,7 +33,7 @@ class LocalStore:
                         continue
 
     def open(self, path: str) -> BinaryIO:
-        return open(native_path(path), "rb")  # noqa: PTH123, SIM115
+        return open(native_path(path), "rb")  # noqa: PTH123
 
     def read(self, path: str, offset: int = 0, size: int | None = None) -> bytes:
         with open(native_path(path), "rb", buffering=0 if size is None else -1) as file:  # noqa: PTH123

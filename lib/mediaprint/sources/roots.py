@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import chain, islice
 
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.store import LAKE_MARKER, Entry, canonical, find, store_of
 
 Source = str | os.PathLike[str]
 Sources = Source | Iterable[Source]
+DELTA_LOG = "_delta_log"
 MAGIC = re.compile(r"[*?\[{]")
 BRACES = re.compile(r"\{(?:(\d+)\.\.(\d+)|([^{}]*,[^{}]*))\}")
 # The driver opens at most this many folders, and looks at this many names in each, to share out the walk.
@@ -61,7 +62,7 @@ def _roots_of(source: str) -> Iterator[Root]:
         for part in parts:
             yield from _roots_of(source[: braces.start()] + part + source[braces.end() :])
     else:
-        folder, patterns = path, []
+        folder, patterns = path, list[str]()
         while MAGIC.search(folder) and not find(folder):
             folder, _, pattern = folder.rpartition("/")
             patterns.insert(0, pattern)
@@ -80,7 +81,7 @@ def plan_walks(roots: list[Root], wanted: int) -> list[Walk]:
             entries = list(islice(store_of(walk.folder).children(walk.folder), PLANNED_NAMES))
         except OSError:  # its task reports that
             entries = []
-        if not entries or len(entries) == PLANNED_NAMES or any(map(_is_special, entries)):
+        if not entries or len(entries) == PLANNED_NAMES or _special_names(walk.folder, entries):
             planned.append(walk)
         else:
             planned.append(Walk(walk.root, walk.folder, walk.patterns, recursive=False))
@@ -96,12 +97,15 @@ def walk_files(start: Walk, *, into_tables: bool = False) -> Iterator[Entry | tu
     while pending:
         walk = pending.pop()
         try:
-            if find(f"{walk.folder}/{LAKE_MARKER}"):
+            entries = store_of(walk.folder).children(walk.folder)
+            first = list(islice(entries, PLANNED_NAMES))
+            special = _special_names(walk.folder, first)
+            if LAKE_MARKER in special:
                 continue
-            if not into_tables and find(f"{walk.folder}/_delta_log"):  # its folder also holds deleted rows
+            if DELTA_LOG in special and not into_tables:  # its folder also holds deleted rows
                 yield walk.folder, "is a Delta table: name it as a source of its own"
                 continue
-            for entry in store_of(walk.folder).children(walk.folder):
+            for entry in chain(first, entries):
                 if entry.size is not None:
                     if _wants_file(walk.patterns, entry.name):
                         yield entry
@@ -113,8 +117,11 @@ def walk_files(start: Walk, *, into_tables: bool = False) -> Iterator[Entry | tu
             yield walk.folder, f"could not be listed: {error.strerror or error}"
 
 
-def _is_special(entry: Entry) -> bool:
-    return entry.name in (LAKE_MARKER, "_delta_log")
+def _special_names(folder: str, first: list[Entry]) -> set[str]:
+    """What marks a lake or a Delta table. The store is asked only when the folder goes on past its first names."""
+    if len(first) < PLANNED_NAMES:
+        return {entry.name for entry in first} & {LAKE_MARKER, DELTA_LOG}
+    return {name for name in (LAKE_MARKER, DELTA_LOG) if find(f"{folder}/{name}")}
 
 
 def _wants_file(patterns: tuple[str, ...], name: str) -> bool:
