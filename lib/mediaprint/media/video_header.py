@@ -14,6 +14,7 @@ from mediaprint.media.video_frames import Display
 from mediaprint.media.video_packets import clock_may_jump
 
 _LONGEST_S = 1000 * 3600.0  # a header that claims more is wrong
+_TIME_EACH_TRACK = ("mov", "avi", "matroska")  # elsewhere the sound may account for the duration
 _PACKETS_TO_FIRST_FRAME = 2000  # a recording may start in the middle of a group of pictures
 
 
@@ -34,9 +35,12 @@ def read_header(file: BinaryIO) -> Header:
         stamps_order = container.format.name in ("avi", "h264", "hevc")
         first = _first_frame(stream, stamps_order)
         unit_s = float(stream.time_base or 0)
-        origin = _origin(stream, (first.dts if stamps_order else first.pts) or 0, unit_s)
+        first_stamp = (first.dts if stamps_order else first.pts) or 0
+        origin = _origin(stream, first_stamp, unit_s)
         display = Display.of(first, _pixel_aspect(stream))
         duration_s, promised_s = _durations(stream, unit_s)
+        if duration_s and stream.start_time is not None and origin < first_stamp:
+            duration_s += max(0, stream.start_time - origin) * unit_s
         codec = stream.codec_context.codec.canonical_name
         info = MediaInfo("video", codec, display.width, display.height, duration_s, bool(container.streams.audio))
         seeks = not clock_may_jump(stream) and container.format.name not in ("gif", "mpegvideo", "h264", "hevc")
@@ -83,7 +87,9 @@ def _durations(stream: av.VideoStream, unit_s: float) -> tuple[float | None, flo
         own_s = _clock_s(stream.metadata.get("DURATION", "")) or (whole_s if len(container.streams) == 1 else 0)
         own_s, whole_s = (end_s - (stream.start_time or 0) * unit_s for end_s in (own_s, whole_s))
     duration_s = next((length_s for length_s in (own_s, whole_s) if 0 < length_s < _LONGEST_S), None)
-    return duration_s, duration_s if duration_s == own_s and not clock_may_jump(stream) else None
+    return duration_s, duration_s if duration_s == own_s and container.format.name.startswith(
+        _TIME_EACH_TRACK
+    ) else None
 
 
 def _clock_s(text: str) -> float:
