@@ -94,6 +94,10 @@ def test_a_trained_model_is_stored_and_indexes_beside_the_built_in_one(spark, co
     assert len(codes["moments"]) == 3 * 61
     assert np.abs(np.unpackbits(np.vstack(local), axis=1, count=22).mean(axis=0) - 0.5).max() < 0.02
 
+    write_video(drift(1, 8)[16:], tmp_path / "excerpt.mp4")
+    (found,) = mediaprint.match(spark, tmp_path / "excerpt.mp4", lake, model="moments").collect()
+    assert found.reference_path.endswith("1.mp4") and found.reference_start_s == pytest.approx(2, abs=0.3)
+
     with pytest.raises(MediaprintError, match="already has a different model"):
         mediaprint.train(spark, footage, lake, name="mine", features="moments", method="random", bits=36)
 
