@@ -130,6 +130,9 @@ def report(ours, theirs, truths, groups):
             np.mean([truth.source in theirs[radius][query] for query, truth in part.items()]) for radius in (31, best)
         ]
         print(f"| {name} | {len(part)} |", " | ".join(f"{share:.3f}" for share in (*shares, *peer)), "|")
+    print(
+        "Missed:", [(query, round(truth.start_s)) for query, truth in truths.items() if truth.source not in ours[query]]
+    )
     print("Wrong pairs of videos:", wrong_pairs(ours, videos, groups))
     print("Wrong pairs of screenshots:", wrong_pairs(ours, stills, groups))
 

@@ -90,7 +90,8 @@ class Comparison:
     def _block(self, ticks: np.ndarray, line: Line, adjust: bool) -> np.ndarray:
         """The line may shift a little, and bend more, to make up for an inexact speed."""
         shifts, bends = np.meshgrid(*(([0, -1, 1], [0, -1, 1, -2, 2, -3, 3]) if adjust else ([0], [0])))
-        paths = line.at(ticks) + shifts.reshape(-1, 1) + bends.reshape(-1, 1) * np.linspace(0, 1, len(ticks))
+        progress = np.arange(len(ticks)) / max(len(ticks), _BLOCKS[0])
+        paths = line.at(ticks) + shifts.reshape(-1, 1) + bends.reshape(-1, 1) * progress
         table = self._table(ticks, paths)
         totals = table.totals(paths)
         totals[1:] *= 1 - _CHANGE_COST
@@ -118,7 +119,9 @@ class _Table:
         alike = np.minimum(alike, alike * (1 - 0.8 * stir))
         # Black against black proves nothing, but it carries a stretch on.
         blank = np.where(np.outer(~query.shown, ~reference.shown), 0.01, -0.5)
-        seen = alike / 2 + 2 * (self._motion - rules.chance * stir)
+        # Scaled to the lesser motion, or faint motion would prefer a stronger moment to its own.
+        agreeing = self._motion * np.sqrt(stir / (np.maximum.outer(*self._stirs) + 1e-9))
+        seen = alike / 2 + 2 * (agreeing - rules.chance * stir)
         # In a whip pan even one video's neighbouring samples differ, so a mismatch there says little.
         telling = np.clip(2 * np.maximum.outer(query.steadiness, reference.steadiness) - 0.8, 0.1, 1)
         self._weight = shown * np.where(seen > 0, 1, telling)
@@ -156,7 +159,8 @@ def _onward(origin: Line, last: np.void) -> Line:
     across, along = last["query"] - origin.query, last["reference"] - origin.reference
     if abs(across) < PIECE:
         return origin
-    return Line(int(last["query"]), last["reference"], 1.0 if abs(along - across) <= 1 else along / across)
+    speed = float(np.clip(along / across, _SPEEDS.min(), _SPEEDS.max()))
+    return Line(int(last["query"]), last["reference"], 1.0 if abs(along - across) <= 1 else speed)
 
 
 def _within(ticks: np.ndarray, track: Track) -> np.ndarray:
