@@ -39,13 +39,13 @@ def banded_self_join(spark, codes, radius, samples=(100, 500)):
     distance = " + ".join(f"bit_count(a.{word} ^ b.{word})" for word in words)
     query = f"""
         WITH a AS (SELECT id, {", ".join(words)}, key ^ flip AS key FROM {{bands}} JOIN {{flips}} USING (band)
-                   WHERE id < :sample)
+                   WHERE id < {{sample}})
         SELECT /*+ BROADCAST(a) */ DISTINCT a.id, b.id, {distance} FROM a JOIN {{bands}} b ON a.key = b.key
-        WHERE a.id < b.id AND {distance} <= :radius"""
+        WHERE a.id < b.id AND {distance} <= {{radius}}"""
     seconds = []
     for sample in (samples[0], *samples):  # the first run warms the JVM
         began = time.perf_counter()
-        rows = spark.sql(query, {"sample": sample, "radius": radius}, bands=bands, flips=flips).collect()
+        rows = spark.sql(query, sample=sample, radius=radius, bands=bands, flips=flips).collect()
         seconds.append(time.perf_counter() - began)
     return (seconds[2] - seconds[1]) / (samples[1] - samples[0]) * len(codes) / 2, set(map(tuple, rows))
 

@@ -126,5 +126,6 @@ def _on_grid(
     grid = Grid.fitting(left_shares * size.left_rows, right_rows, size.task_comparisons(comparisons))
     work = size.scanning_seconds(comparisons) + size.rows * _PER_READ_CODE_S
     if cells and strategy == "partitioned":
-        work += placing_seconds(size, len(cells), cells.per_code)
+        # The codes of a cell are alike, so more of their pairs pass the sieve: that doubles the scan.
+        work += size.scanning_seconds(comparisons) + placing_seconds(size, len(cells), cells.per_code)
     return JoinPlan(strategy, size, comparisons, work / min(size.slots, grid.tasks), grid, cells)
