@@ -46,7 +46,9 @@ def test_the_invariants_are_opencvs():
 def test_the_papers_matrix_has_a_column_per_frame_and_a_row_per_invariant():
     video = as_video(Clip(FRAMES[:48], 12))
     values, time_s = vectors(video, "paper")
-    expected = np.array([hu.rooted(opencv_invariants(frame.grey)).ravel() for frame in video.frames(12)])
+    expected = np.array(
+        [hu.rooted(opencv_invariants(frame.grey)).ravel() for frame in video.frames(12, deblocked=True)]
+    )
     np.testing.assert_allclose(time_s, 1.5 + np.arange(13) / 12)
     np.testing.assert_allclose(values[5].reshape(35, 36), expected[5:41].T, atol=1e-6)
 

@@ -55,7 +55,11 @@ def hash_vectors(rows: DataFrame, column: str, model: Model, *, output: str = "h
     if output in rows.columns:
         raise MediaprintError(f"There is a column {output!r} already: name another with `output`.")
     shared = share(rows.sparkSession, model)
-    hashes = F.arrow_udf(lambda vectors: _hashes(shared.value, vectors), "string", F.ArrowUDFType.SCALAR)
+
+    @F.arrow_udf("string")  # type: ignore[call-overload]
+    def hashes(vectors: pa.Array) -> pa.Array:
+        return _hashes(shared.value, vectors)
+
     return rows.withColumn(output, hashes(_array(rows, column)))
 
 
