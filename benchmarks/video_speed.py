@@ -30,7 +30,7 @@ from mediaprint.search.alignment import align, seeds_between
 
 # The least and the most height of each kind, and the minutes of it in the large folder.
 KINDS = {"web clips": (0, 480, 80), "720p": (720, 720, 20), "1080p": (1080, 1080, 10)}
-LONG_FILE_S = 60  # short HD clips are looped to this length, since HD files are seldom a few seconds long
+LONG_FILE_S = 30  # short HD clips are looped to this length, since HD files are seldom a few seconds long
 
 
 def info_of(content):
