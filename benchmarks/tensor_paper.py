@@ -25,7 +25,7 @@ def tables(edited: Path, unrelated: Path) -> None:
     from mediaprint.evaluation.tables import PAPER_THRESHOLDS
     from mediaprint.pipelines.evaluate import evaluation_tables
 
-    spark = start_session(small=True)
+    spark = start_session(size="small")
     summary, edits, thresholds = evaluation_tables(
         spark, edited, unrelated=unrelated, model="tensor", sample=Sample(edits="paper")
     )

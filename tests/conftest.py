@@ -13,7 +13,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 def spark():
     from mediaprint import start_session
 
-    return start_session(small=True)
+    return start_session(size="small")
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,7 @@ def collisions(
     check_output(output, table_format)
     if lookup and (collection or forecast_hours or forecast_images or show):
         raise typer.BadParameter("it takes only --probe and --against.", param_hint="--lookup")
-    spark = spark_for(lake, table_format and output, small=False)  # even a small lake holds millions of codewords
+    spark = spark_for(lake, table_format and output, weight=20)  # a lake holds far more codewords than files
     if lookup:
         result = lookup_codewords(spark, lake, model=model, probe=probe or "", against=against or "")
     else:

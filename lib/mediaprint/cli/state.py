@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from pyspark.sql import SparkSession
 
-SMALL_FILES = 5000
-SMALL_LAKE_BYTES = 40 << 20
-SMALL_TABLE_BYTES = 2 << 20
+    from mediaprint.engine.session import Size
+
+# The most files for each size of session. Tables count by their bytes.
+MOST_FILES: dict[Size, int] = {"small": 5000, "medium": 400_000}
+LAKE_BYTES_PER_FILE, TABLE_BYTES_PER_FILE = 2500, 400
+TABLES = (".parquet", ".tar", ".gz", ".tgz", ".csv", ".tsv", ".txt", ".jsonl")
 
 
 @dataclass
@@ -28,16 +31,17 @@ class State:
 state = State()
 
 
-def spark_for(*paths: str | None, small: bool | None = None) -> SparkSession:
-    """A session for work on these sources, lakes and outputs. `small` overrides the guess from their sizes."""
+def spark_for(*paths: str | None, weight: float = 1) -> SparkSession:
+    """A session for work on these sources, lakes and outputs. `weight` is the JVM's work per file, against indexing."""
     from mediaprint.engine.session import start_session
     from mediaprint.sources.store import is_s3
 
     given = [path for path in paths if path]
-    small = all(map(_is_small, given)) if small is None else small
+    files = weight * sum(map(_files_in, given))
+    size = next((size for size, most in MOST_FILES.items() if files <= most), "large")
     # Only tables go through Hadoop: media on S3 needs no jars.
     s3 = any(is_s3(path) and _is_table(path) for path in given)
-    state.session = start_session(master=state.master, s3=s3, small=small, settings=state.spark_settings)
+    state.session = start_session(master=state.master, s3=s3, size=size, settings=state.spark_settings)
     return state.session
 
 
@@ -50,18 +54,18 @@ def _is_table(path: str) -> bool:
     return any(find(f"{path}/{name}") for name in (LAKE_MARKER, "_delta_log", "_SUCCESS"))
 
 
-def _is_small(path: str) -> bool:
-    """Whether the JVM will see few rows. Only a local path can tell that quickly."""
-    if "://" in path or any(char in path for char in "*?[{"):
-        return False
-    files = list(islice(_files_under(path), SMALL_FILES + 1))
-    tables = (".parquet", ".tar", ".gz", ".tgz", ".csv", ".tsv", ".txt", ".jsonl")
-    table_bytes = sum(os.path.getsize(file) for file in files if file.lower().endswith(tables) and os.path.exists(file))  # noqa: PTH202, PTH110
-    is_lake = any(file.endswith("/mediaprint.json") for file in files)
-    return len(files) <= SMALL_FILES and table_bytes <= (SMALL_LAKE_BYTES if is_lake else SMALL_TABLE_BYTES)
-
-
-def _files_under(path: str) -> Iterator[str]:
-    yield path
-    for folder, _, names in os.walk(path):
-        yield from (f"{folder}/{name}" for name in names)
+def _files_in(path: str) -> float:
+    """About how many files' worth of rows the JVM will see. Only a local path can tell that quickly."""
+    if "://" in path:
+        return float("inf")
+    if not Path(path).exists():
+        path = re.sub(r"[^/]*[*?\[{].*", ".", path)
+    bytes_per_file = LAKE_BYTES_PER_FILE if Path(path, "mediaprint.json").exists() else TABLE_BYTES_PER_FILE
+    files = 0.0
+    for folder, _, names in os.walk(path) if Path(path).is_dir() else [("", [], [path])]:
+        with suppress(OSError):
+            tables = (Path(folder, name) for name in names if name.lower().endswith(TABLES))
+            files += len(names) + sum(table.stat().st_size for table in tables) / bytes_per_file
+        if files > max(MOST_FILES.values()):
+            break
+    return files

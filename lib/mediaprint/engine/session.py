@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import pyspark
 from pyspark import SparkConf, SparkContext
@@ -23,14 +24,16 @@ from mediaprint.sources.s3 import hadoop_settings
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 KEPT_LOGS = 20
+Size = Literal["small", "medium", "large"]
 
 
 def start_session(
-    *, master: str | None = None, s3: bool = False, small: bool = False, settings: Mapping[str, str] | None = None
+    *, master: str | None = None, s3: bool = False, size: Size = "large", settings: Mapping[str, str] | None = None
 ) -> SparkSession:
     """Start Spark, or join the one that spark-submit or SPARK_REMOTE provides.
 
-    `s3` adds the jars for tables on S3. `small` trades peak speed for a faster start. `settings` win over all defaults.
+    `s3` adds the jars for tables on S3, and `settings` win over all defaults. A local `size` of "small" (a few thousand
+    files) or "medium" (a few hundred thousand) does without the compilers that only pay on more.
     """
     master = master or os.environ.get("SPARK_REMOTE")
     if master and master.startswith("sc://"):
@@ -38,12 +41,12 @@ def start_session(
     if active := SparkSession.getActiveSession():
         return active
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        _launch_jvm(master or "local[*]", s3, small, settings or {})
+        _launch_jvm(master or "local[*]", s3, size, settings or {})
     SparkContext._ensure_initialized()
     conf = SparkConf().setAll(list((settings or {}).items()))
     defaults = {"spark.sql.catalog.spark_catalog": DELTA_CATALOG, **(hadoop_settings() if s3 else {})}
     if (conf.get("spark.master") or "local").startswith("local"):
-        defaults |= _local_settings(small)
+        defaults |= _local_settings(size == "small")
     for key, value in defaults.items():
         conf.setIfMissing(key, value)
     extensions = [*(conf.get("spark.sql.extensions") or "").split(","), DELTA_EXTENSION]
@@ -78,7 +81,7 @@ def _local_settings(small: bool) -> dict[str, str]:
     }
 
 
-def _launch_jvm(master: str, s3: bool, small: bool, settings: Mapping[str, str]) -> None:
+def _launch_jvm(master: str, s3: bool, size: Size, settings: Mapping[str, str]) -> None:
     """Start the JVM ourselves, so that its output goes to a log and not to the terminal."""
     jars = extra_jars(s3)
     conf = SparkConf(loadDefaults=False).setMaster(master).setAppName("mediaprint")
@@ -89,7 +92,12 @@ def _launch_jvm(master: str, s3: bool, small: bool, settings: Mapping[str, str])
         scratch = Path(tempfile.mkdtemp(prefix="mediaprint-"))
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
         archive = ClassArchive(jars, scratch)
-        options = ["-XX:+UseParallelGC", "-Xms1g", archive.java_option(), *["-XX:TieredStopAtLevel=1"] * small]
+        options = [
+            "-XX:+UseParallelGC",
+            "-Xms1g",
+            archive.java_option(),
+            *["-XX:TieredStopAtLevel=1"] * (size != "large"),
+        ]
         conf.set("spark.driver.defaultJavaOptions", " ".join(options))
         conf.set("spark.driver.memory", f"{_heap_gigabytes()}g").set("spark.sql.warehouse.dir", str(scratch))
         # The jars match the installed pyspark, whatever other Spark this machine has.

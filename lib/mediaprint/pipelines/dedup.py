@@ -13,7 +13,7 @@ from mediaprint.lake.schemas import DEFAULT_COLLECTION, QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.collections import require_collections
 from mediaprint.pipelines.contents import coded_contents
-from mediaprint.pipelines.index import index_roots, stored_files, summarise
+from mediaprint.pipelines.index import index_roots, stored_files
 from mediaprint.pipelines.keepers import DROP_LEVELS
 from mediaprint.pipelines.pairs import Pairing
 from mediaprint.pipelines.plan import decide
@@ -56,8 +56,6 @@ def dedup(
         listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
         scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
         files = _marked(run, stored_files(run, scope, chosen, reading), listed, protect)
-        if roots:
-            summarise(run, files.where("listed"), reading)
         pairing = Pairing(run, chosen, searching, coded_contents(files, ~F.col("listed")))
         if explain:
             return pairing.finder.explain(pairing.new, files.agg(F.avg("size")).collect()[0][0] or 0)

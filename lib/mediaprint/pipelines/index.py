@@ -1,6 +1,6 @@
 """Bring a collection up to date with its sources."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -13,9 +13,9 @@ from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.models.model import Model
-from mediaprint.pipelines.changes import compare_with_lake, gone_files, take_listing
+from mediaprint.pipelines.changes import compare_with_lake, take_listing
 from mediaprint.pipelines.contents import NOT_INDEXED, fingerprints_of, with_content
-from mediaprint.pipelines.index_batches import write_batches
+from mediaprint.pipelines.index_batches import count_outcomes, work_totals, write_batches
 from mediaprint.pipelines.settings import Reading
 from mediaprint.sources.listed import UNAVAILABLE
 from mediaprint.sources.roots import Root, Sources, as_list, resolve_roots
@@ -38,15 +38,7 @@ def index(
         raise MediaprintError("Give at least one source.")
     target = Lake(spark, lake, create=True)
     with target.run("index", sources=sources, model=names, collection=collection, **asdict(reading)) as run:
-        models = [target.model(name, pin=True) for name in names]
-        listed = index_roots(run, roots, collection, models, reading)
-        prints = target.read("fingerprints").where(F.col("model").isin([model.name for model in models]))
-        worst = F.max_by(
-            "status", F.struct(~F.col("status").isin(*READABLE, *SKIPPED), F.col("status").isin(*READABLE))
-        )
-        prints = prints.groupBy("media_id").agg(worst.alias("content"))
-        files = target.read("files").join(listed, ["collection", "path"], "semi").join(prints, "media_id", "left")
-        summarise(run, files.select(F.coalesce("status", "content", F.lit(NOT_INDEXED)).alias("status")), reading)
+        index_roots(run, roots, collection, [target.model(name, pin=True) for name in names], reading)
     return run.summary_frame()
 
 
@@ -57,28 +49,25 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
         raise MediaprintError("A collection needs a name.")
     if unfit := [model.name for model in models if not model.features.kinds]:
         raise MediaprintError(f"The model {unfit[0]} hashes vectors, not media.")
-    had_files = lake.version("files") is not None
     lake.keeps_thumbnails(reading.thumbnails)
     if reading.retry_failed:
         failed = lake.read("fingerprints").where(F.col("model").isin(names) & ~F.col("status").isin("ok", "blank"))
         lake.delete("fingerprints", failed.select("media_id", "model"))
     with run.phase("list", "Listing"):
         listing = take_listing(run, roots, reading.layout)
-        files = compare_with_lake(run, listing.files, collection, names, reading.retry_failed)
+        files = compare_with_lake(run, listing, collection, names, reading.retry_failed)
         files = run.materialise(files.withColumn("collection", F.lit(collection)))
-    run.summary |= {
-        "files": 0,
-        "read": write_batches(run, files.where("to_read OR to_write"), models, reading),
-        "removed": 0,
-    }
-    if had_files:
-        gone = gone_files(run, listing, collection)
-        if removed := gone.count():
-            lake.delete("files", gone)
-            run.summary["removed"] = removed
+    work = files.where("to_read OR to_write OR gone")
+    totals = work_totals(work)
+    outcomes = write_batches(run, work.where("NOT gone"), totals, models, reading)
+    if totals.gone:
+        lake.delete("files", work.where("gone").select("collection", "path"))
+    run.summary |= {"files": 0, "read": totals.files, "removed": totals.gone}
     if listing.unlisted:
         run.summary["unlisted"] = listing.unlisted
-    return files.select("collection", "path")
+    outcomes.update(count_outcomes(files.where("NOT (to_read OR to_write OR gone)")))
+    _summarise(run, outcomes, reading)
+    return files.where("NOT gone").select("collection", "path")
 
 
 def stored_files(run: Run, scope: Column, model: Model, reading: Reading) -> DataFrame:
@@ -88,17 +77,22 @@ def stored_files(run: Run, scope: Column, model: Model, reading: Reading) -> Dat
         return with_content(run.lake.read("files").where(scope), fingerprints_of(run, model))
 
     if len(run.lake.model_names()) > 1:
-        flags = {"to_read": True, "to_write": False, "stored": True, "missing": [model.name]}
+        flags = {
+            "to_read": True,
+            "to_write": False,
+            "stored": True,
+            "gone": False,
+            "outcome": NOT_INDEXED,
+            "missing": [model.name],
+        }
         unseen = current().where(F.col("status") == NOT_INDEXED).withColumn("status", F.lit(None).cast("string"))
-        write_batches(
-            run, run.materialise(unseen.withColumns({k: F.lit(v) for k, v in flags.items()})), [model], reading
-        )
+        work = run.materialise(unseen.withColumns({name: F.lit(value) for name, value in flags.items()}))
+        write_batches(run, work, work_totals(work), [model], reading)
     return current()
 
 
-def summarise(run: Run, listed: DataFrame, reading: Reading) -> None:
-    """Count the listed files by `status`, and fail the run if too many of them failed."""
-    counts: dict[str, int] = dict(listed.groupBy("status").count().collect())
+def _summarise(run: Run, counts: Mapping[str, int], reading: Reading) -> None:
+    """Record how many files have each status, and fail the run if too many of them failed."""
     failures = {status: count for status, count in sorted(counts.items()) if status not in (*READABLE, *SKIPPED)}
     total, failed, skipped = sum(counts.values()), sum(failures.values()), sum(counts.get(one, 0) for one in SKIPPED)
     run.summary |= {"files": total, "skipped": skipped, "failed": failed}

@@ -1,15 +1,16 @@
 """Reading files in batches, each of which commits its fingerprints first and its file rows last."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mediaprint.engine.sharing import share, task_slots
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
-from mediaprint.pipelines.balancing import balanced, cost_bytes
+from mediaprint.pipelines.balancing import FILE_COST_BYTES, balanced
 from mediaprint.pipelines.fingerprinting import fingerprint_files, joined_parts, video_parts
 from mediaprint.pipelines.settings import Reading
 from mediaprint.sources.content import LOCATION
@@ -18,17 +19,23 @@ from mediaprint.sources.listed import UNAVAILABLE
 BATCH_BYTES_PER_SLOT = 4 << 30
 
 
-def write_batches(run: Run, work: DataFrame, models: list[Model], reading: Reading) -> int:
-    """`work` has the columns of `compare_with_lake`, and `collection`. Returns how many files were read."""
-    spark = run.lake.spark
-    totals = work.agg(
-        F.count("*").alias("rows"),
-        F.count_if("to_read").alias("files"),
-        F.coalesce(F.sum(F.when(F.col("to_read"), cost_bytes())), F.lit(0)).alias("cost"),
-        F.count_if("stored").alias("stored"),
+def work_totals(work: DataFrame) -> Row:
+    """`work` has the columns of `compare_with_lake`, and `collection`."""
+    return work.selectExpr(
+        "count_if(NOT gone) AS rows",
+        "count_if(to_read) AS files",
+        f"coalesce(sum(IF(to_read, coalesce(size, 0) + {FILE_COST_BYTES}, 0)), 0) AS cost",
+        "count_if(stored AND NOT gone) AS stored",
+        "count_if(gone) AS gone",
     ).collect()[0]
+
+
+def write_batches(run: Run, work: DataFrame, totals: Row, models: list[Model], reading: Reading) -> Counter[str]:
+    """Returns how many of the files ended with each status."""
+    outcomes = Counter[str]()
     if not totals.rows:
-        return 0
+        return outcomes
+    spark = run.lake.spark
     by_bytes = totals.cost / (BATCH_BYTES_PER_SLOT * task_slots(spark))
     batches = max(1, math.ceil(totals.files / reading.batch_files if reading.batch_files else by_bytes))
     shared = share(spark, {model.name: model for model in models})
@@ -47,11 +54,16 @@ def write_batches(run: Run, work: DataFrame, models: list[Model], reading: Readi
                 jobs = balanced(jobs, math.ceil(totals.files / batches), totals.cost // batches)
                 batch = _commit_fingerprints(run, batch, fingerprint(jobs), fingerprint, totals.cost // batches)
         with run.phase("commit", "Committing"):
+            outcomes.update(count_outcomes(batch))
             if totals.stored:
                 run.lake.upsert("files", batch.where("to_write"), ["collection", "path"])
             else:
                 run.lake.append("files", batch.coalesce(math.ceil(totals.rows / batches / 1e6)))
-    return totals.files
+    return outcomes
+
+
+def count_outcomes(files: DataFrame) -> Counter[str]:
+    return Counter(dict(files.groupBy("outcome").count().collect()))
 
 
 def _commit_fingerprints(
@@ -77,13 +89,19 @@ def _commit_fingerprints(
     fresh = fresh.dropDuplicates(["media_id", "model"]).sortWithinPartitions("model", "media_id")
     run.lake.append("fingerprints", fresh)
 
-    read = outcomes.select("path", F.struct("media_id", "size", "status", "error").alias("read"))
+    # With several models, a content counts by one that reads its kind.
+    contents = prints.groupBy("media_id").agg(F.expr("min_by(status, status = 'unsupported') AS content"))
+    read = outcomes.join(contents, "media_id", "left").selectExpr(
+        "path", "struct(media_id, size, status, error, content) AS read"
+    )
     # A known file that the store failed to deliver for another model is still known.
     learnt = F.col("read").isNotNull() & (F.col("media_id").isNull() | F.col("read.media_id").isNotNull())
     columns = {c: F.when(learnt, F.col(f"read.{c}")).otherwise(F.col(c)) for c in ("media_id", "status", "error")}
     columns["size"] = F.coalesce("read.size", "size")
     columns["to_write"] = F.col("to_write") | (learnt & ~F.col("read.media_id").eqNullSafe(F.col("media_id")))
-    return batch.join(read, "path", "left").withColumns(columns)
+    # Only a long video that the lake already has is read and gives no new fingerprint.
+    columns["outcome"] = F.coalesce("read.status", "read.content", "outcome", F.lit("ok"))
+    return run.materialise(batch.join(read, "path", "left").withColumns(columns))
 
 
 def _without_unread(outcomes: DataFrame, unread: DataFrame) -> DataFrame:

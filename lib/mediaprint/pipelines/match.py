@@ -15,7 +15,7 @@ from mediaprint.lake.schemas import QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.candidates import Finder
 from mediaprint.pipelines.collections import require_collections
-from mediaprint.pipelines.index import index_roots, stored_files, summarise
+from mediaprint.pipelines.index import index_roots, stored_files
 from mediaprint.pipelines.known_hashes import STRICT_DISTANCE, HashSearch
 from mediaprint.pipelines.media_search import MediaSearch
 from mediaprint.pipelines.settings import Reading, Searching
@@ -67,7 +67,6 @@ def match(
         listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
         files = run.materialise(stored_files(run, is_query | is_reference, chosen, reading))
         queries = files.where(is_query) if listed is None else files.join(listed, ["collection", "path"], "semi")
-        summarise(run, queries, reading)
         asked = json.dumps({**question, "radius": searching.radius}, default=str)
         queries = run.materialise(_with_history(target, queries, asked if only_new else None))
         finder, unanswered = Finder(run, chosen, searching), queries.where("NOT answered")
@@ -112,6 +111,7 @@ def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame
             queries.fillna({"matches": 0, "budget_reached": False}).withColumn("outcome", outcome)
         )
         totals = queries.agg(
+            F.count("*").alias("files"),
             F.count_if(F.col("outcome") == "matched").alias("matched"),
             F.count_if("answered").alias("already_answered"),
             F.coalesce(F.sum("matches"), F.lit(0)).alias("matches"),
