@@ -53,7 +53,7 @@ def list_table(spark: SparkSession, root: Root, layout: Layout) -> DataFrame:
     column = layout.media_column or next((name for name in table.columns if name.lower() in PATH_COLUMNS), None)
     if column is None:
         raise MediaprintError(
-            f"{root.name} has no column of media or paths among {', '.join(table.columns)}: name it with --media-column."
+            f"{root.name} has no media or paths among {', '.join(table.columns)}: name it with --media-column."
         )
     paths = table.select(record, F.col(quoted_name(column)).cast("string").alias("path")).where("trim(path) != ''")
 
