@@ -38,7 +38,7 @@ def spark_for(*paths: str | None, weight: float = 1) -> SparkSession:
 
     given = [path for path in paths if path]
     files = weight * sum(map(_files_in, given))
-    size = next((size for size, most in MOST_FILES.items() if files <= most), "large")
+    size: Size = next((size for size, most in MOST_FILES.items() if files <= most), "large")
     # Only tables go through Hadoop: media on S3 needs no jars.
     s3 = any(is_s3(path) and _is_table(path) for path in given)
     state.session = start_session(master=state.master, s3=s3, size=size, settings=state.spark_settings)
