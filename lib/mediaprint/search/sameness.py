@@ -18,9 +18,10 @@ from mediaprint.search.small_print import has_print, is_page
 
 # Two pictures of this size fit in a worker's memory.
 MAX_JPEG_MEGAPIXELS, MAX_MEGAPIXELS = 52, 26
-_SMALLEST_RESIZED_SIDE = 32
+_SMALLEST_RESIZED_SIDE = 48
 _COARSEST_LOSS = 32.0  # coarser files get no more allowance than this
 _COARSEST_PRINT_LOSS = 17.0
+_RESAVED_SHARE = 0.4
 _ILLEGIBLE_SCALE = 0.45
 _PALETTE_MEAN_MISS, _PALETTE_WORST_MISS, _PALETTE_LOSS = 5, 24, 16.0
 
@@ -101,6 +102,11 @@ def _pictures_agree(large: Still, small: Still, allowance: Allowance) -> bool:
     (luma, *chroma), (small_luma, *small_chroma) = _planes(large, small.info), _planes(small, small.info)
     if not all(chroma_agrees(*pair, allowance) for pair in zip(chroma, small_chroma, strict=True)):
         return False
+    # Saving a JPEG again with its own quantiser changes little, so two frames of one camera differ by more.
+    if not allowance.is_resized and large.info == small.info and large.info.format == "jpeg":
+        tight = Allowance(_RESAVED_SHARE * allowance.loss, is_resized=False)
+        if not luma_agrees(luma, small_luma, tight):
+            return False
     return _plane_agrees(luma, small_luma, allowance) and _alphas_agree(large, small, allowance)
 
 
