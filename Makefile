@@ -12,7 +12,7 @@ demo: .venv/installed-demo
 	$(BIN)/mediaprint report --lake $(OUT)/lake --output $(OUT)/report.html
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -84,7 +84,7 @@ def operations(spark, source, queries, folder, count):
             "SELECT status, count(*) FROM media GROUP BY ALL",
             None,
         ),
-        "report": (["report", "-o", page], lambda lake: mediaprint.report(spark, lake, page), None, None),
+        "report": (["report", "-o", page], lambda lake: mediaprint.write_report(spark, lake, page), None, None),
         "compact": (["compact"], lambda lake: mediaprint.compact(spark, lake), None, None),
         "remove": (["remove", one], lambda lake: mediaprint.remove(spark, one, lake), None, None),
     }

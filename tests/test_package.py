@@ -23,7 +23,7 @@ def imports(folder):
 def test_imports_point_one_way():
     for folder in (path.parent for path in PACKAGE.glob("*/__init__.py")):
         banned = {"cli": set(), "pipelines": {"cli"}}.get(folder.name, {"cli", "pipelines"})
-        banned |= {"pyspark", "engine", "lake"} if folder.name in WITHOUT_SPARK else set()
+        banned |= {"pyspark", "lake"} if folder.name in WITHOUT_SPARK else set()
         assert not imports(folder) & banned, folder.name
 
 

@@ -16,7 +16,7 @@ from mediaprint.models.catalog import builtin_model
 from mediaprint.pipelines.collisions import collisions
 from mediaprint.pipelines.dedup import dedup
 from mediaprint.pipelines.match import match
-from mediaprint.pipelines.report import report
+from mediaprint.pipelines.report import write_report
 from sample_photos import encoded, film, photo
 
 ODD_NAME = '<img src=x onerror="document.title=1"> & {{ 7 * 7 }}.jpg'
@@ -61,7 +61,7 @@ def open_report(spark, folder):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
         def opened(*sections, **settings):
-            report(spark, folder / "lake", folder / "page.html", sections, **settings)
+            write_report(spark, folder / "lake", folder / "page.html", sections, **settings)
             page = browser.new_page(offline=True)
             page.faults = []
             page.on(

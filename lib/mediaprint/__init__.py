@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.index import index as index
     from mediaprint.pipelines.join import join as join
     from mediaprint.pipelines.match import match as match
-    from mediaprint.pipelines.report import report as report
+    from mediaprint.pipelines.report import write_report as write_report
     from mediaprint.pipelines.settings import Reading as Reading
     from mediaprint.pipelines.settings import Searching as Searching
     from mediaprint.pipelines.sql import register as register
@@ -47,7 +47,7 @@ _MODULES = {
     "collisions": "pipelines.collisions",
     "evaluate": "pipelines.evaluate",
     "evaluation_tables": "pipelines.evaluate",
-    "report": "pipelines.report",
+    "write_report": "pipelines.report",
     "sql": "pipelines.sql",
     "register": "pipelines.sql",
     "export": "pipelines.export",

@@ -5,7 +5,7 @@ import typer
 
 from mediaprint.cli import options
 from mediaprint.cli.option_groups import reading_options, searching_options, with_options
-from mediaprint.cli.output import check_output, emit, write_report
+from mediaprint.cli.output import check_output, emit, report_on
 from mediaprint.cli.state import spark_for
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.settings import Reading, Searching
@@ -65,4 +65,4 @@ def dedup(
     if not output:
         plan = plan.orderBy(plan.group_id.asc_nulls_last(), plan.keep.desc(), "path")
     emit(plan, output, table_format, shown=("group_id", "keep", "relation", "reason", "path"), partition_by=["keep"])
-    write_report(spark, lake, report, "dedup")
+    report_on(spark, lake, report, "dedup")

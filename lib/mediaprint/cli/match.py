@@ -4,7 +4,7 @@ import typer
 
 from mediaprint.cli import options
 from mediaprint.cli.option_groups import reading_options, searching_options, with_options
-from mediaprint.cli.output import check_output, emit, write_report
+from mediaprint.cli.output import check_output, emit, report_on
 from mediaprint.cli.state import spark_for
 from mediaprint.pipelines.settings import Reading, Searching
 
@@ -55,4 +55,4 @@ def match(
     if not output:
         matches = matches.orderBy("query_path", "query_start_s", matches.score.desc())
     emit(matches, output, table_format, shown=SHOWN, partition_by=["relation"])
-    write_report(spark, lake, report, "match")
+    report_on(spark, lake, report, "match")

@@ -86,8 +86,8 @@ def announce(summary: dict[str, object]) -> None:
     logging.getLogger(__name__).info("%s", summary, extra={"summary": summary})
 
 
-def write_report(spark: SparkSession, lake: str, path: str | None, section: str) -> None:
+def report_on(spark: SparkSession, lake: str, path: str | None, section: str) -> None:
     if path:
-        from mediaprint.pipelines.report import report
+        from mediaprint.pipelines.report import write_report
 
-        report(spark, lake, path, sections=[section])
+        write_report(spark, lake, path, sections=[section])

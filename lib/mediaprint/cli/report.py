@@ -20,11 +20,11 @@ def report(
 ) -> None:
     """Write a lake's latest results as one HTML page that works offline."""
     from mediaprint.lake.folder import LakeFolder
-    from mediaprint.pipelines.report import report
+    from mediaprint.pipelines.report import write_report
     from mediaprint.report.page import check_page_path
 
     check_page_path(output)
     LakeFolder(lake)  # a wrong path needs no JVM to tell
     sections = [name.value for name in section or ()]
-    written = report(spark_for(lake), lake, output, sections, sample=sample, pictures=pictures)
+    written = write_report(spark_for(lake), lake, output, sections, sample=sample, pictures=pictures)
     typer.echo(json.dumps(written.collect()[0].asDict()) if state.json else f"Wrote {output}")

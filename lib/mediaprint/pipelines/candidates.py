@@ -3,38 +3,32 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 
-import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.sharing import share, task_slots
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
+from mediaprint.pipelines.code_hits import Side, hits, probe_rows
 from mediaprint.pipelines.contents import Size
-from mediaprint.pipelines.hamming_join import near_codes
 from mediaprint.pipelines.join_plan import JoinPlan
 from mediaprint.pipelines.join_planner import estimate_hits, plan_join
-from mediaprint.pipelines.probes import PROBES, probe_batch, probe_count
+from mediaprint.pipelines.probes import probe_count
 from mediaprint.pipelines.settings import Searching
 from mediaprint.search.cells import Cells
 
 log = logging.getLogger(__name__)
 # A file has several codes near any one, and a video's own frames come first.
 NEAREST_CODES_PER_FILE = 4
-PLACES_PER_CODE = 4
 RECALL = 0.98
 # Real edits lie within this share of the bits. Pairs further apart are mostly chance, and do not count for recall.
 EDIT_DISTANCE = 48 / 256
 # Chance candidates grow with the pairs of pictures, and each costs a verification. From so many pairs on, the default
 # radius shrinks to this share of itself.
 NARROWING = {1e10: 0.88, 1e11: 0.77, 1e13: 0.7}
-CODES_PER_TASK = 500_000
 
 
 @dataclass
@@ -46,7 +40,7 @@ class Finder:
     searching: Searching
     cells: Cells | None = None
     plans: list[JoinPlan] = field(default_factory=list)
-    joins: list[tuple[DataFrame, DataFrame]] = field(default_factory=list)
+    joins: list[tuple[Side, Side]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.radius = self.model.radius if self.searching.radius is None else self.searching.radius
@@ -59,16 +53,19 @@ class Finder:
             shares = [share for pairs, share in NARROWING.items() if queries.stills * references.stills >= pairs]
             self.radius = round(self.model.radius * min(shares, default=1))
 
-    def look_up(self, queries: DataFrame, size: Size, references: DataFrame, rows: int, *, crops: bool = False) -> None:
+    def look_up(
+        self, queries: DataFrame, size: Size, references: DataFrame, searched: Size, *, crops: bool = False
+    ) -> None:
         """Plan a join of the queries' probes, or with `crops` their other variants, against rows of `code_rows`."""
-        probes = probe_count(self.model, size, crops)
+        probes, rows = probe_count(self.model, size, crops), searched.codes
         if not probes or not rows:
             return
-        left = self._spread(self._probes(queries, crops), probes)
-        right = self._spread(references, rows)
+        left = Side(self.run, probe_rows(queries, self.model, crops), probes, rows)
+        # A static shot's repeated code would take all of a probe's nearest places.
+        right = Side(self.run, references, rows, probes, repeats_matter=searched.videos > 0)
         plan = plan_join(
-            _distinct(left),
-            _distinct(right),
+            left.codes,
+            right.codes,
             bits=self.model.bits,
             radius=self.radius,
             left_rows=probes,
@@ -85,16 +82,17 @@ class Finder:
 
     def candidates(self) -> DataFrame:
         """`query_id, reference_id, distance`, the `seeds` of an alignment, and the query's `budget_reached`."""
-        hits = reduce(
-            DataFrame.unionByName,
-            (self._hits(*sides, plan) for sides, plan in zip(self.joins, self.plans, strict=True)),
+        owners = self.searching.budget + 2  # enough to pass the budget, even with the query itself among them
+        joins = zip(self.joins, self.plans, strict=True)
+        found = reduce(
+            DataFrame.unionByName, (hits(self.run, *sides, plan, self.nearest, owners) for sides, plan in joins)
         )
-        hits = hits.where("query_id != reference_id").repartition("query_id")
+        found = found.where("query_id != reference_id").repartition("query_id")
         crowd = F.size(F.collect_set("reference_id").over(Window.partitionBy("query_id", "query_index")))
         timed = F.col("query_s").isNotNull() | F.col("timed")
         seed = F.array("query_index", "reference_index", "orientation", "distance", "crowd")
         pairs = (
-            hits.withColumn("crowd", crowd)
+            found.withColumn("crowd", crowd)
             .groupBy("query_id", "query_s", "reference_id")
             .agg(
                 F.min("distance").alias("distance"),
@@ -123,10 +121,8 @@ class Finder:
     def explain(self, queries: Size, mean_file_bytes: float) -> DataFrame:
         """What the joins would cost, and at most how much verifying would follow."""
         joins = zip(self.joins, self.plans, strict=True)
-        hits = sum(
-            estimate_hits(_distinct(left), _distinct(right), plan, self.nearest) for (left, right), plan in joins
-        )
-        verifications = min(hits, queries.contents * self.searching.budget)
+        expected = sum(estimate_hits(left.codes, right.codes, plan, self.nearest) for (left, right), plan in joins)
+        verifications = min(expected, queries.contents * self.searching.budget)
         self.run.summary |= self.summary() | {
             "join": " ".join(plan.describe() for plan in self.plans) or "Nothing is left to compare.",
             "comparisons": int(sum(plan.comparisons for plan in self.plans)),
@@ -134,57 +130,3 @@ class Finder:
             "bytes_read_again": int(2 * verifications * mean_file_bytes),
         }
         return self.run.summary_frame()
-
-    def _probes(self, queries: DataFrame, crops: bool) -> DataFrame:
-        model = share(queries.sparkSession, self.model)
-
-        def expand(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            return (probe_batch(model.value, batch, crops) for batch in batches)
-
-        length = F.when(F.col("kind") == "video", F.coalesce("duration_s", F.array_max("time_s"))).alias("query_s")
-        return (
-            queries.select("media_id", length, *INFO_COLUMNS, "codes", "time_s", "variant")
-            .where("size(codes) > 0")
-            .mapInArrow(expand, PROBES)
-        )
-
-    def _spread(self, codes: DataFrame, count: int) -> DataFrame:
-        """Partitioned by code once, for collapsing equal codes and for finding their owners afterwards."""
-        tasks = max(task_slots(codes.sparkSession), count // CODES_PER_TASK)
-        return self.run.materialise(codes.repartition(tasks, "code"))
-
-    def _hits(self, left: DataFrame, right: DataFrame, plan: JoinPlan) -> DataFrame:
-        near = near_codes(_distinct(left), _distinct(right), plan=plan, nearest=self.nearest)
-        # However many files share a code, a few stand for it: they make one group, and no flood of pairs.
-        owners = (
-            right.groupBy("code", "reference_id", "timed")
-            .agg(F.slice(F.sort_array(F.collect_list("reference_index")), 1, PLACES_PER_CODE).alias("places"))
-            .withColumn("rank", F.row_number().over(Window.partitionBy("code").orderBy("reference_id")))
-            .where(F.col("rank") <= self.searching.budget + 2)
-            .select(
-                F.col("code").alias("right_code"), "reference_id", "timed", F.explode("places").alias("reference_index")
-            )
-        )
-        askers = left.withColumnRenamed("code", "left_code")
-        return (
-            near.hint("merge")
-            .join(owners, "right_code")
-            .hint("merge")
-            .join(askers, "left_code")
-            .drop("left_code", "right_code")
-        )
-
-
-def code_rows(prints: DataFrame, variants: tuple[int, ...] | None = None) -> DataFrame:
-    """The stored codes, as the side of a join that is searched."""
-    rows = prints.select(
-        F.col("media_id").alias("reference_id"),
-        (F.col("kind") == "video").alias("timed"),
-        F.posexplode(F.arrays_zip("codes", "variant")).alias("reference_index", "entry"),
-    )
-    rows = rows.where(F.col("entry.variant").isin(*variants)) if variants else rows
-    return rows.select("reference_id", "timed", "reference_index", F.col("entry.codes").alias("code"))
-
-
-def _distinct(rows: DataFrame) -> DataFrame:
-    return rows.select("code").distinct()

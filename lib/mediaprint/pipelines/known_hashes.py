@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import empty_query
 from mediaprint.pipelines.candidates import Finder
-from mediaprint.pipelines.contents import coded_contents, fingerprints_of, sizes_by
+from mediaprint.pipelines.contents import Size, coded_contents, fingerprints_of, sizes_by
 from mediaprint.sources.hash_lists import HashList
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class HashSearch:
             "code",
         )
         for crops in (False, True):
-            finder.look_up(self.prints, self.size, listed, hashes.count, crops=crops)
+            finder.look_up(self.prints, self.size, listed, Size(hashes.count, hashes.count), crops=crops)
 
     def matches(self) -> tuple[DataFrame, DataFrame]:
         """The rows of the `matches` table, and the `query_id`s that reached their budget."""

@@ -1,11 +1,14 @@
 """Matching queries against references that the lake holds."""
 
+from dataclasses import replace
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.fingerprint_rows import READABLE
-from mediaprint.pipelines.candidates import Finder, code_rows
+from mediaprint.pipelines.candidates import Finder
+from mediaprint.pipelines.code_hits import code_rows
 from mediaprint.pipelines.comparing import Comparer
 from mediaprint.pipelines.contents import Size, coded_contents, fingerprints_of, sizes_by
 from mediaprint.pipelines.verifying import verify
@@ -50,9 +53,9 @@ class MediaSearch:
     def _plan(self, queries: Size, references: Size) -> None:
         self.finder.narrow_for(queries, references)
         asking, searched = (self.prints.join(files, "media_id", "semi") for files in (self.queries, self.references))
-        self.finder.look_up(asking, queries, code_rows(searched), references.codes)
+        self.finder.look_up(asking, queries, code_rows(searched), references)
         probes = self.finder.model.features.probe_variants
-        rows = references.stills * len(probes) + references.video_codes
+        rows = replace(references, still_codes=references.stills * len(probes))
         self.finder.look_up(asking.where("kind = 'image'"), queries, code_rows(searched, probes), rows, crops=True)
 
     def _identical(self) -> DataFrame:

@@ -9,7 +9,8 @@ from pyspark.sql import functions as F
 from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import PAIR
 from mediaprint.models.model import Model
-from mediaprint.pipelines.candidates import Finder, code_rows
+from mediaprint.pipelines.candidates import Finder
+from mediaprint.pipelines.code_hits import code_rows
 from mediaprint.pipelines.comparing import Comparer
 from mediaprint.pipelines.contents import Size, fingerprints_of, sizes_by
 from mediaprint.pipelines.grouping import components
@@ -87,8 +88,8 @@ class Pairing:
             for which in ("budget_reached IS NULL", "budget_reached IS NOT NULL", "true")
         )
         # Each pair of codes meets the same way round as it would from scratch, and so in the same cells.
-        finder.look_up(new, self.new, code_rows(everything), total.codes)
-        finder.look_up(old, self.old, code_rows(new), self.new.codes)
+        finder.look_up(new, self.new, code_rows(everything), total)
+        finder.look_up(old, self.old, code_rows(new), self.new)
         if finder.cells and not stored:
             save_cells(self.run.lake, self.model, finder.radius, total.codes, finder.cells)
 

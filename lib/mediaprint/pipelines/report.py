@@ -22,7 +22,7 @@ LARGEST_SAMPLE = 500
 COLLISION_RUNS = 8
 
 
-def report(
+def write_report(
     spark: SparkSession,
     lake: Location,
     path: Location,
