@@ -32,7 +32,7 @@ class Standards(NamedTuple):
         )
 
 
-_BY_SKETCHES = Standards(0.4, ((0.5, 0.58), (0.6, 0.5), (0.92, 0.38), (0.96, 0.28)), 0.85)
+_BY_SKETCHES = Standards(0.4, ((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
 _BY_CODES = Standards(0.4, ((0.5, 0.35), (0.62, 0.22)), 0.85)
 
 
