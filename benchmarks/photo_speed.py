@@ -48,8 +48,8 @@ if __name__ == "__main__":
         if options.distinct:
             small_dedup(jpegs_in(options.distinct), options.repeats, *places)
         if options.web:
-            compare("web", jpegs_in(options.web), (10_000, 60_000), (1000, 10_000), {"PDQ": []}, *places)
+            compare("web", jpegs_in(options.web), (10_000, 40_000), (1000, 7000), {"PDQ": []}, *places)
         if options.camera:
             large = [path for path in jpegs_in(options.camera) if path.stat().st_size > 1 << 20]
             peers, unit = {"PDQ": [], "PDQ, shrunk to 512 first": [512]}, len(large)
-            compare("camera", large, (4 * unit, 34 * unit), (unit, 4 * unit), peers, *places)
+            compare("camera", large, (4 * unit, 44 * unit), (unit, 4 * unit), peers, *places)
