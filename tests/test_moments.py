@@ -13,8 +13,9 @@ from mediaprint.features.moments import MomentsFeatures
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import Clip, as_video, encode_clip
 from mediaprint.models.catalog import builtin_model
-from mediaprint.search.alignment import align, seeds_between
+from mediaprint.search.alignment import align
 from mediaprint.search.distances import paired_distances
+from mediaprint.search.video_lookup import seeds_between
 
 FRAMES = drift(1, 16, rate=12)
 

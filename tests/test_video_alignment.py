@@ -12,7 +12,8 @@ from mediaprint.media.edits import compressed
 from mediaprint.media.stills import Still
 from mediaprint.media.video_clips import Clip, as_video
 from mediaprint.models.catalog import builtin_model
-from mediaprint.search.alignment import align, coverage, lookup_rows, seeds_between, swapped
+from mediaprint.search.alignment import align, coverage, swapped
+from mediaprint.search.video_lookup import lookup_rows, seeds_between
 from mediaprint.search.video_pair import VideoPair
 from video_files import footage, part
 

@@ -1,5 +1,7 @@
 """What differs between a session with a `sparkContext` and one through Spark Connect."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -35,3 +37,16 @@ def task_slots(spark: SparkSession) -> int:
 def runs_locally(spark: SparkSession) -> bool:
     context = context_of(spark)
     return context is not None and str(context.master).startswith("local")
+
+
+@contextmanager
+def with_settings(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
+    """The session is the user's, so it gets its own settings back."""
+    before = {name: spark.conf.get(name, None) for name in settings}
+    try:
+        for name, value in settings.items():
+            spark.conf.set(name, value)
+        yield
+    finally:
+        for name, old in before.items():
+            spark.conf.unset(name) if old is None else spark.conf.set(name, old)

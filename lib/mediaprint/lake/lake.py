@@ -7,18 +7,20 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
 from mediaprint.engine.rows import struct_of
+from mediaprint.engine.sharing import with_settings
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.schemas import PARTITIONS, TABLES
-from mediaprint.sources.roots import Walk, walk_files
+from mediaprint.sources.roots import DELTA_LOG, Walk, walk_files
 from mediaprint.sources.store import Entry, spark_uri, store_of, write_bytes
 
 if TYPE_CHECKING:
@@ -28,6 +30,9 @@ Location = str | os.PathLike[str]
 # The oldest protocol that has all we need, which delta-rs and DuckDB read. Spark's own default may be newer.
 PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}
 COMMIT_FILE = re.compile(r"/(\d{20})\.json$")
+LARGE_TABLE_BYTES = 4 << 20
+# Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
+SHORT_PAGES = {"parquet.page.row.count.limit": "100"}
 
 
 class Lake(LakeFolder):
@@ -52,14 +57,22 @@ class Lake(LakeFolder):
     def version(self, table: str) -> int | None:
         """The latest commit, from the log's file names, which costs no Spark job. None if there is no table yet."""
         with suppress(FileNotFoundError):
-            names = (entry.path for entry in store_of(self.path).children(f"{self.path}/{table}/_delta_log"))
+            names = (entry.path for entry in store_of(self.path).children(f"{self.path}/{table}/{DELTA_LOG}"))
             return max((int(found[1]) for name in names if (found := COMMIT_FILE.search(name))), default=None)
         return None
 
-    def data_files(self, table: str) -> int:
-        """How many Parquet files the table's folder holds, live or not."""
+    def data_files(self, table: str) -> Iterator[Entry]:
+        """The Parquet files in the table's folder, live or not."""
         files = walk_files(Walk("", f"{self.path}/{table}", ("**", "part-*.parquet")), into_tables=True)
-        return sum(isinstance(file, Entry) for file in files)
+        return (file for file in files if isinstance(file, Entry))
+
+    def has_rows(self, table: str) -> bool:
+        """Or had, in a version that is still stored."""
+        return any(self.data_files(table))
+
+    def is_large(self, table: str) -> bool:
+        """Whether sparing it a shuffle is worth another Spark job."""
+        return any(size > LARGE_TABLE_BYTES for size in accumulate(file.size or 0 for file in self.data_files(table)))
 
     def read(self, table: str) -> DataFrame:
         """The table as it is now, whatever is written later."""
@@ -89,17 +102,17 @@ class Lake(LakeFolder):
         if self.version(table) is not None:
             self._merge(table, keys, keys.columns, "WHEN MATCHED THEN DELETE")
 
-    def change(self, statement: str) -> None:
+    def change(self, table: str, statement: str, rest: str = "") -> None:
         """Run a statement that writes. Through Connect, `DeltaTable` would need a plug-in on the server."""
-        self._require_lease()
-        self.spark.sql(statement).collect()
+        with self._writing(table):
+            self.spark.sql(f"{statement} {self.sql_name(table)} {rest}").collect()
 
     def _merge(self, table: str, rows: DataFrame, keys: list[str], actions: str) -> None:
         source = f"mediaprint_{uuid.uuid4().hex}"
         rows.createTempView(source)
         on = " AND ".join(f"old.{key} = new.{key}" for key in keys)
         try:
-            self.change(f"MERGE INTO {self.sql_name(table)} old USING {source} new ON {on} {actions}")
+            self.change(table, "MERGE INTO", f"old USING {source} new ON {on} {actions}")
         finally:
             self.spark.catalog.dropTempView(source)
 
@@ -117,17 +130,21 @@ class Lake(LakeFolder):
                     "createdTime": int(time.time() * 1000),
                 }
                 lines = "\n".join(map(json.dumps, ({"protocol": PROTOCOL}, {"metaData": metadata})))
-                write_bytes(f"{self.path}/{table}/_delta_log/{0:020}.json", lines.encode())
+                write_bytes(f"{self.path}/{table}/{DELTA_LOG}/{0:020}.json", lines.encode())
 
     def _write(self, table: str, rows: DataFrame, mode: str) -> None:
-        self._require_lease()
         writer = conformed(rows, table).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
         if self.version(table) is None:
             writer = writer.options(**{f"delta.{key}": value for key, value in PROTOCOL.items()})
         try:
-            writer.save(self.uri(table))
+            with self._writing(table):
+                writer.save(self.uri(table))
         except AnalysisException as error:
             raise explained(error) from error
+
+    def _writing(self, table: str) -> AbstractContextManager[None]:
+        self._require_lease()
+        return with_settings(self.spark, SHORT_PAGES if table == "fingerprints" else {})
 
     def _require_lease(self) -> None:
         assert self.check_lease, "write inside `with lake.run(...)`"

@@ -55,7 +55,7 @@ class Model:
         if self.basis is None or self.basis.orientations is None:
             return codes[None]
         bits = np.unpackbits(codes, axis=1, count=self.bits)
-        return np.packbits(bits[:, self.basis.orientations], axis=2).swapaxes(0, 1)
+        return np.packbits(bits.take(self.basis.orientations, axis=1), axis=2).swapaxes(0, 1)
 
     def fingerprint(self, media: Still | Video, start_s: float = 0.0, end_s: float = math.inf) -> Fingerprint:
         if media.info.kind not in self.features.kinds:

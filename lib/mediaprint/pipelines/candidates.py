@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
-from mediaprint.pipelines.code_hits import Side, hits, probe_rows
-from mediaprint.pipelines.contents import Size
+from mediaprint.pipelines.code_hits import LOPSIDED, MANY_CODES, Side, hits, probe_rows
+from mediaprint.pipelines.contents import Size, size_of, with_codes
 from mediaprint.pipelines.join_plan import JoinPlan
 from mediaprint.pipelines.join_planner import estimate_hits, plan_join
+from mediaprint.pipelines.neighbours import Picker, near_contents
 from mediaprint.pipelines.probes import probe_count
 from mediaprint.pipelines.settings import Searching
 from mediaprint.search.cells import Cells
@@ -29,6 +32,8 @@ EDIT_DISTANCE = 48 / 256
 # Chance candidates grow with the pairs of pictures, and each costs a verification. From so many pairs on, the default
 # radius shrinks to this share of itself.
 NARROWING = {1e10: 0.88, 1e11: 0.77, 1e13: 0.7}
+# The most probes that every task holds in a scan of the lake. Without cells, more would make the scan the slower way.
+FEW_PROBES, FEW_PROBES_IN_CELLS = 150_000, 1_000_000
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Finder:
     run: Run
     model: Model
     searching: Searching
+    explaining: bool = False  # then nothing but samples is compared
     cells: Cells | None = None
     plans: list[JoinPlan] = field(default_factory=list)
     joins: list[tuple[Side, Side]] = field(default_factory=list)
@@ -52,6 +58,23 @@ class Finder:
         if self.searching.radius is None:
             shares = [share for pairs, share in NARROWING.items() if queries.stills * references.stills >= pairs]
             self.radius = round(self.model.radius * min(shares, default=1))
+
+    def is_lopsided(self, few: Size, many: Size) -> bool:
+        """Whether `within_reach` is the quicker start."""
+        most = FEW_PROBES_IN_CELLS if self.cells and not self.searching.exact else FEW_PROBES
+        fits = 0 < probe_count(self.model, few, False) <= most
+        return fits and not self.explaining and many.codes > max(MANY_CODES, LOPSIDED * few.codes)
+
+    def within_reach(
+        self, prints: DataFrame, wanted: DataFrame, few: DataFrame, meetings: Sequence[tuple[Picker, Picker]]
+    ) -> tuple[DataFrame, Size]:
+        """The fingerprints of the `wanted` `media_id`s that a join with the `few` could find, and their size."""
+        cells = None if self.searching.exact else self.cells
+        with self.run.phase("scan", "Scanning the lake's codes"):
+            near = self.run.materialise(near_contents(with_codes(prints), few, meetings, self.radius, cells))
+            near = near.join(among(wanted, near.select("media_id"), near.count()), "media_id", "semi")
+            near = self.run.materialise(near)
+            return near, size_of(near)
 
     def look_up(
         self, queries: DataFrame, size: Size, references: DataFrame, searched: Size, *, crops: bool = False
@@ -118,8 +141,9 @@ class Finder:
             {"measured_recall": round(min(recalls), 4)} if recalls and all(recalls) else {}
         )
 
-    def explain(self, queries: Size, mean_file_bytes: float) -> DataFrame:
-        """What the joins would cost, and at most how much verifying would follow."""
+    def explain(self, queries: Size, files: DataFrame | None) -> DataFrame:
+        """What the joins would cost, and at most how much verifying of the `files` would follow."""
+        mean_file_bytes = 0 if files is None else files.agg(F.avg("size")).collect()[0][0] or 0
         joins = zip(self.joins, self.plans, strict=True)
         expected = sum(estimate_hits(left.codes, right.codes, plan, self.nearest) for (left, right), plan in joins)
         verifications = min(expected, queries.contents * self.searching.budget)

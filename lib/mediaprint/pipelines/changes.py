@@ -4,9 +4,10 @@ import logging
 import re
 from dataclasses import dataclass
 
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.engine.sharing import runs_locally
 from mediaprint.lake.run import Run
 from mediaprint.sources.layout import Layout
@@ -23,9 +24,8 @@ DETAILS = "xxhash64(array(source_id, object_id), map_keys(attributes), map_value
 @dataclass(frozen=True)
 class Listing:
     files: DataFrame
-    complete_roots: list[Root]  # listed without an error, and not empty: only these can show that a file is gone
-    doubtful_roots: list[str]
-    single_files: set[str]  # the roots that listed nothing but themselves
+    count: int  # at least that of `files`
+    covers: Column  # of a row of the lake: had its file been there, it would have been listed
     unlisted: int
 
 
@@ -35,19 +35,15 @@ def take_listing(run: Run, roots: list[Root], layout: Layout) -> Listing:
     if any(count["containers"] for count in counts.values()):
         listed = run.materialise(_with_members(run, listed, layout))
         counts = _counts_by_root(listed)
-    if runs_locally(run.lake.spark) and sum(count["found"] for count in counts.values()) > BROADCASTABLE_FILES:
+    rows, unlisted = (sum(count[name] for count in counts.values()) for name in ("rows", "unlisted"))
+    if runs_locally(run.lake.spark) and rows > BROADCASTABLE_FILES:
         listed = run.stage(listed)  # Spark takes a listing for as small as its list of folders, and would broadcast it
     for root in roots:
         if root.name not in counts:
             log.warning("%s holds no files, so what the lake knows of it stays.", root.name)
         elif counts[root.name]["unlisted"]:
             log.warning("%s. No file under %s counts as gone.", counts[root.name]["example"], root.name)
-    complete = [root for root in roots if root.name in counts and counts[root.name]["found"]]
-    complete = [root for root in complete if not counts[root.name]["unlisted"]]
-    files = listed.where(~F.col("status").eqNullSafe(UNLISTED))
-    single = {name for name, count in counts.items() if count["itself"]}
-    doubtful = sorted({root.name for root in roots} - {root.name for root in complete})
-    return Listing(files, complete, doubtful, single, sum(count["unlisted"] for count in counts.values()))
+    return Listing(listed.where(~F.col("status").eqNullSafe(UNLISTED)), rows, _covered_by(roots, counts), unlisted)
 
 
 def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[str], retry_failed: bool) -> DataFrame:
@@ -59,9 +55,12 @@ def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[
     first = F.row_number().over(Window.partitionBy("path").orderBy("root", "source_id"))
     listed = listing.files.withColumn("first", first).where("first = 1")
     known = run.lake.read("files")
-    own = known.where(F.col("collection") == collection).selectExpr(
-        "path", f"struct(stamp, media_id, status, error, size, root, container, {DETAILS} AS details) AS own"
-    )
+    own = known.where(F.col("collection") == collection).withColumn("covered", listing.covers)
+    # A few files then cost a large lake a scan, and no shuffle.
+    is_few = listing.count <= BROADCASTABLE_FILES and run.lake.is_large("files")
+    if is_few:
+        own = own.where("covered").unionByName(among(own.where("NOT covered"), listed.select("path"), listing.count))
+    own = own.selectExpr("path", f"struct(stamp, media_id, status, error, size, covered, {DETAILS} AS details) AS own")
     # Another collection may know the same file, which then need not be read.
     others = known.where((F.col("collection") != collection) & F.col("media_id").isNotNull())
     others = others.join(listing.files, ["path", "stamp"], "semi").dropDuplicates(["path", "stamp"])
@@ -69,7 +68,7 @@ def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[
         others.selectExpr("path", "stamp", "struct(media_id, size) AS other"), ["path", "stamp"], "left"
     )
     files = files.join(own, "path", "full").withColumn("gone", F.col("first").isNull())
-    files = files.where(~F.col("gone") | _would_be_listed(listing))
+    files = files.where("NOT gone OR own.covered")
 
     usable = "own.media_id IS NOT NULL" if retry_failed else f"NOT own.status <=> '{UNAVAILABLE}'"
     held = F.expr(f"IF(own.stamp = stamp AND {usable}, own, NULL)")
@@ -79,10 +78,12 @@ def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[
     )
     # Unknown contents would otherwise all meet in the one task that gets the null key.
     files = files.withColumn("key", F.coalesce("media_id", "path"))
+    keys = files.where("NOT gone").select("key")
     outcomes = {model: f"outcome_{number}" for number, model in enumerate(models)}
     for model, outcome in outcomes.items():
         done = run.lake.read("fingerprints").where(F.col("model") == model)
-        files = files.join(done.selectExpr("media_id AS key", f"status AS {outcome}"), "key", "left")
+        done = done.selectExpr("media_id AS key", f"status AS {outcome}")
+        files = files.join(among(done, keys, listing.count) if is_few else done, "key", "left")
     missing = F.array_compact(F.array(*(F.when(F.isnull(outcome), model) for model, outcome in outcomes.items())))
     current = " AND ".join(f"own.{column} <=> {column}" for column in ("stamp", "media_id", "status"))
     flags = {
@@ -99,20 +100,24 @@ def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[
     return files.withColumns(flags).drop("first", "own", "other", "key", *outcomes.values())
 
 
-def _would_be_listed(listing: Listing) -> F.Column:
+def _covered_by(roots: list[Root], counts: dict[str, dict]) -> Column:
+    """Only a root that was listed without an error, and is not empty, can show that a file is gone."""
+    whole = {name for name, count in counts.items() if count["found"] and not count["unlisted"]}
     # A plain file that is its own source was listed, so only what can hold several files matters here.
-    names = [root.name for root in listing.complete_roots if root.name not in listing.single_files]
-    folders = [root.name for root in listing.complete_roots if root.entry.size is None and not root.patterns]
-    covered = F.col("own.root").isin(names) | F.col("own.container").isin(names)
+    names = sorted(name for name in whole if not counts[name]["itself"])
+    folders = [root.name for root in roots if root.name in whole and root.entry.size is None and not root.patterns]
+    covered = F.col("root").isin(names) | F.col("container").isin(names)
     if folders:
         covered |= F.col("path").rlike("^(?:" + "|".join(re.escape(folder.rstrip("/")) for folder in folders) + ")/")
     # An empty source inside a complete one may be a disk that is not mounted.
-    return covered & ~F.col("own.root").isin(listing.doubtful_roots)
+    doubtful = sorted({root.name for root in roots} - whole)
+    return F.coalesce(covered & ~F.col("root").isin(doubtful), F.lit(False))
 
 
 def _counts_by_root(listed: DataFrame) -> dict[str, dict]:
     failed = F.col("status") == UNLISTED
     counts = listed.groupBy("root").agg(
+        F.count("*").alias("rows"),
         F.count_if(is_container()).alias("containers"),
         F.count_if(F.col("stamp").isNotNull()).alias("found"),
         F.count_if(F.expr("path = root AND container IS NULL")).alias("itself"),

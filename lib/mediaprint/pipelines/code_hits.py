@@ -7,9 +7,9 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from mediaprint.engine.sharing import share, task_slots
-from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
+from mediaprint.pipelines.contents import with_codes
 from mediaprint.pipelines.hamming_join import near_codes
 from mediaprint.pipelines.join_plan import JoinPlan
 from mediaprint.pipelines.probes import PROBES, probe_batch
@@ -30,8 +30,7 @@ def probe_rows(prints: DataFrame, model: Model, crops: bool) -> DataFrame:
         return (probe_batch(shared.value, batch, crops) for batch in batches)
 
     length = F.when(F.col("kind") == "video", F.coalesce("duration_s", F.array_max("time_s"))).alias("query_s")
-    coded = prints.where("size(codes) > 0").select("media_id", length, *INFO_COLUMNS, "codes", "time_s", "variant")
-    return coded.mapInArrow(expand, PROBES)
+    return with_codes(prints).select("*", length).mapInArrow(expand, PROBES)
 
 
 def code_rows(prints: DataFrame, variants: tuple[int, ...] | None = None) -> DataFrame:

@@ -1,16 +1,17 @@
-"""Files joined to what one model knows of their content."""
+"""What one model knows of the lake's contents, and files joined to that."""
 
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
-from mediaprint.sources.content import LOCATION
 
 NOT_INDEXED = "pending"
+LOOKED_UP_CONTENTS, CONTENTS_PER_LOOK_UP = 5000, 50
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,21 @@ def fingerprints_of(run: Run, model: Model) -> DataFrame:
     return run.lake.read("fingerprints").where(F.col("model") == model.name).drop("model")
 
 
+def fingerprints_among(prints: DataFrame, ids: DataFrame, count: int, lake_size: int) -> DataFrame:
+    """Those of about `count` `media_id`s. Of very few in a large lake, the Parquet reader is told which to read."""
+    ids = ids.select("media_id")
+    if count > min(LOOKED_UP_CONTENTS, lake_size / CONTENTS_PER_LOOK_UP):
+        return among(prints, ids, count)
+    # As one text, since each literal would be a call to the JVM. The ids are hex.
+    listed = ", ".join(f"'{row.media_id}'" for row in ids.collect() if row.media_id)
+    return prints.where(f"media_id IN ({listed})" if listed else "false")
+
+
+def with_codes(prints: DataFrame) -> DataFrame:
+    """The fingerprints that have codes, without their thumbnails."""
+    return prints.where("size(codes) > 0").select("media_id", *INFO_COLUMNS, "codes", "time_s", "variant")
+
+
 def with_content(files: DataFrame, prints: DataFrame) -> DataFrame:
     """Adds the content's kind, dimensions and `code_count`, and makes `status` and `error` speak of both."""
     verdict = F.struct("status", "error").alias("verdict")
@@ -47,19 +63,15 @@ def with_content(files: DataFrame, prints: DataFrame) -> DataFrame:
     return joined.withColumns({"status": status, "error": F.coalesce("error", "verdict.error")}).drop("verdict")
 
 
-def coded_contents(files: DataFrame, *preferred: F.Column) -> DataFrame:
-    """One row per content that has codes, with a place to read it again. `preferred` orders the places."""
-    return (
-        files.where("code_count > 0")
-        .groupBy("media_id", "kind", "status", "code_count", "duration_s")
-        .agg(F.min_by(F.struct(*LOCATION), F.struct(*preferred, "path")).alias("location"))
-    )
-
-
 def sizes_by(contents: DataFrame, flag: F.Column) -> dict[bool, Size]:
-    """The sizes of the contents where `flag` is true and where it is false."""
-    groups = contents.groupBy(flag.alias("flag"), "kind").agg(F.count("*"), F.sum("code_count")).collect()
+    """The sizes of the contents where `flag` is true and where it is false, from their `kind` and `code_count`."""
+    coded = contents.where("code_count > 0")
+    groups = coded.groupBy(flag.alias("flag"), "kind").agg(F.count("*"), F.sum("code_count")).collect()
     sizes = {True: Size(), False: Size()}
     for value, kind, count, codes in groups:
         sizes[value] += Size(count, codes) if kind == "image" else Size(videos=count, video_codes=codes)
     return sizes
+
+
+def size_of(prints: DataFrame) -> Size:
+    return sizes_by(prints.withColumn("code_count", F.size("variant")), F.lit(True))[True]

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import DEFAULT_COLLECTION, QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.candidates import Finder
 from mediaprint.pipelines.collections import require_collections
-from mediaprint.pipelines.contents import coded_contents
-from mediaprint.pipelines.index import index_roots, stored_files
+from mediaprint.pipelines.contents import fingerprints_of, with_content
+from mediaprint.pipelines.index import index_roots, read_unseen
 from mediaprint.pipelines.keepers import DROP_LEVELS
 from mediaprint.pipelines.pairs import Pairing
-from mediaprint.pipelines.plan import decide
+from mediaprint.pipelines.plan import decide, has_company, whole_plan
 from mediaprint.pipelines.preference import keeper_order, named_columns, rules_in
 from mediaprint.pipelines.settings import Reading, Searching
 from mediaprint.sources.roots import Sources, as_list, resolve_roots
@@ -53,15 +55,21 @@ def dedup(
         collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
         require_collections(target, {*only, *protect} - {collection if sources else None})
         order = keeper_order(rules, _kept_columns(target, rules, reading))
-        listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
+        listed = F.lit(False)
+        if roots:
+            listed = index_roots(run, roots, collection, [chosen], reading).covers & (F.col("collection") == collection)
         scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
-        files = _marked(run, stored_files(run, scope, chosen, reading), listed, protect)
-        pairing = Pairing(run, chosen, searching, coded_contents(files, ~F.col("listed")))
+        read_unseen(run, scope, chosen, reading)
+        files = target.read("files").where(scope).withColumns({"listed": listed, "protected": _protected(protect)})
+        pairing = Pairing(Finder(run, chosen, searching, explain), with_content(files, fingerprints_of(run, chosen)))
         if explain:
-            return pairing.finder.explain(pairing.new, files.agg(F.avg("size")).collect()[0][0] or 0)
-        pairs, groups = pairing.update(files, order)
+            return pairing.finder.explain(pairing.new, pairing.files)
+        files = pairing.compare()
+        members = _with_last_plan(run, files.where(has_company()))
+        pairs = pairing.commit(members, order)
         with run.phase("decide", "Choosing keepers"):
-            plan = run.materialise(decide(files, pairs, groups, order, drop))
+            decided = run.materialise(decide(members, pairs, pairing.groups, order, drop))
+            plan = whole_plan(decided, files.where(~has_company()))
             run.summary |= _totals(plan)
             target.replace("decisions", run.labelled(plan))
         return target.read("decisions")
@@ -75,15 +83,19 @@ def _kept_columns(lake: Lake, rules: list[str], reading: Reading) -> set[str]:
     return columns
 
 
-def _marked(run: Run, files: DataFrame, listed: DataFrame | None, protect: list[str]) -> DataFrame:
-    """Adds whether this run listed a file, whether it is protected, and whether the last plan kept it."""
-    seen = (files.limit(0) if listed is None else listed).select("collection", "path", F.lit(True).alias("listed"))
-    kept = run.lake.read("decisions").select("collection", "path", F.col("keep").alias("was_keeper"))
-    keys = ["collection", "path"]
-    # A path is protected in every collection that lists it.
-    protected = F.max(F.col("collection").isin(protect)).over(Window.partitionBy("path")) if protect else F.lit(False)
-    marks = {"listed": F.col("listed").isNotNull(), "protected": protected}
-    return run.materialise(files.join(seen, keys, "left").join(kept, keys, "left").withColumns(marks))
+def _protected(collections: list[str]) -> Column:
+    """A path is protected in every collection that lists it."""
+    is_in_one = F.col("collection").isin(collections)
+    return F.max(is_in_one).over(Window.partitionBy("path")) if collections else F.lit(False)
+
+
+def _with_last_plan(run: Run, members: DataFrame) -> DataFrame:
+    """Adds `was_keeper`."""
+    members, keys = run.materialise(members), ["collection", "path"]
+    kept = run.lake.read("decisions").select(*keys, F.col("keep").alias("was_keeper"))
+    if run.lake.is_large("decisions"):
+        kept = among(kept, members.select(keys), members.count())
+    return members.join(kept, keys, "left")
 
 
 def _totals(plan: DataFrame) -> dict[str, int]:

@@ -13,7 +13,7 @@ from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.models.model import Model
-from mediaprint.pipelines.changes import compare_with_lake, take_listing
+from mediaprint.pipelines.changes import Listing, compare_with_lake, take_listing
 from mediaprint.pipelines.contents import NOT_INDEXED, fingerprints_of, with_content
 from mediaprint.pipelines.index_batches import count_outcomes, work_totals, write_batches
 from mediaprint.pipelines.settings import Reading
@@ -42,8 +42,7 @@ def index(
     return run.summary_frame()
 
 
-def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model], reading: Reading) -> DataFrame:
-    """Returns the `collection` and `path` of each listed file."""
+def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model], reading: Reading) -> Listing:
     lake, names = run.lake, [model.name for model in models]
     if not collection.strip():
         raise MediaprintError("A collection needs a name.")
@@ -67,28 +66,19 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
         run.summary["unlisted"] = listing.unlisted
     outcomes.update(count_outcomes(files.where("NOT (to_read OR to_write OR gone)")))
     _summarise(run, outcomes, reading)
-    return files.where("NOT gone").select("collection", "path")
+    return listing
 
 
-def stored_files(run: Run, scope: Column, model: Model, reading: Reading) -> DataFrame:
-    """The lake's files in `scope`, `with_content`. Those that only other models have seen are read first."""
-
-    def current() -> DataFrame:
-        return with_content(run.lake.read("files").where(scope), fingerprints_of(run, model))
-
-    if len(run.lake.model_names()) > 1:
-        flags = {
-            "to_read": True,
-            "to_write": False,
-            "stored": True,
-            "gone": False,
-            "outcome": NOT_INDEXED,
-            "missing": [model.name],
-        }
-        unseen = current().where(F.col("status") == NOT_INDEXED).withColumn("status", F.lit(None).cast("string"))
-        work = run.materialise(unseen.withColumns({name: F.lit(value) for name, value in flags.items()}))
-        write_batches(run, work, work_totals(work), [model], reading)
-    return current()
+def read_unseen(run: Run, scope: Column, model: Model, reading: Reading) -> None:
+    """Fingerprint the lake's files in `scope` that only other models have seen."""
+    if len(run.lake.model_names()) == 1:
+        return
+    files = with_content(run.lake.read("files").where(scope), fingerprints_of(run, model))
+    flags = {"to_read": True, "to_write": False, "stored": True, "gone": False}
+    columns = flags | {"outcome": NOT_INDEXED, "missing": [model.name]}
+    unseen = files.where(F.col("status") == NOT_INDEXED).withColumn("status", F.lit(None).cast("string"))
+    work = run.materialise(unseen.withColumns({name: F.lit(value) for name, value in columns.items()}))
+    write_batches(run, work, work_totals(work), [model], reading)
 
 
 def _summarise(run: Run, counts: Mapping[str, int], reading: Reading) -> None:

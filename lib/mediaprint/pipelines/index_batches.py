@@ -7,10 +7,11 @@ from collections.abc import Callable
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.engine.sharing import share, task_slots
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
-from mediaprint.pipelines.balancing import FILE_COST_BYTES, balanced
+from mediaprint.pipelines.balancing import balanced, cost_bytes
 from mediaprint.pipelines.fingerprinting import fingerprint_files, joined_parts, video_parts
 from mediaprint.pipelines.settings import Reading
 from mediaprint.sources.content import LOCATION
@@ -21,12 +22,12 @@ BATCH_BYTES_PER_SLOT = 4 << 30
 
 def work_totals(work: DataFrame) -> Row:
     """`work` has the columns of `compare_with_lake`, and `collection`."""
-    return work.selectExpr(
-        "count_if(NOT gone) AS rows",
-        "count_if(to_read) AS files",
-        f"coalesce(sum(IF(to_read, coalesce(size, 0) + {FILE_COST_BYTES}, 0)), 0) AS cost",
-        "count_if(stored AND NOT gone) AS stored",
-        "count_if(gone) AS gone",
+    return work.agg(
+        F.expr("count_if(NOT gone) AS rows"),
+        F.expr("count_if(to_read) AS files"),
+        F.coalesce(F.sum(F.when(F.col("to_read"), cost_bytes())), F.lit(0)).alias("cost"),
+        F.expr("count_if(stored AND NOT gone) AS stored"),
+        F.expr("count_if(gone) AS gone"),
     ).collect()[0]
 
 
@@ -51,8 +52,9 @@ def write_batches(run: Run, work: DataFrame, totals: Row, models: list[Model], r
         with run.phase("fingerprint", activity):
             if totals.files:
                 jobs = batch.where("to_read").select(*LOCATION, "media_id", "missing")
-                jobs = balanced(jobs, math.ceil(totals.files / batches), totals.cost // batches)
-                batch = _commit_fingerprints(run, batch, fingerprint(jobs), fingerprint, totals.cost // batches)
+                files, cost = math.ceil(totals.files / batches), totals.cost // batches
+                results = fingerprint(balanced(jobs, files, cost))
+                batch = _commit_fingerprints(run, batch, results, fingerprint, files, cost)
         with run.phase("commit", "Committing"):
             outcomes.update(count_outcomes(batch))
             if totals.stored:
@@ -67,10 +69,12 @@ def count_outcomes(files: DataFrame) -> Counter[str]:
 
 
 def _commit_fingerprints(
-    run: Run, batch: DataFrame, results: DataFrame, fingerprint: Callable[[DataFrame], DataFrame], cost: int
+    run: Run, batch: DataFrame, results: DataFrame, fingerprint: Callable[[DataFrame], DataFrame], files: int, cost: int
 ) -> DataFrame:
     """Store the new fingerprints, and return the batch's file rows with what reading them showed."""
     done = run.lake.read("fingerprints").select("media_id", "model")
+    if run.lake.is_large("files"):
+        done = among(done, results.select("media_id"), files)
     prints = results.where("model IS NOT NULL AND deferred IS NULL")
     outcomes = results.select(
         "path",

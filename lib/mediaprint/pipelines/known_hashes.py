@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import empty_query
 from mediaprint.pipelines.candidates import Finder
-from mediaprint.pipelines.contents import Size, coded_contents, fingerprints_of, sizes_by
+from mediaprint.pipelines.contents import Size, fingerprints_of, size_of
 from mediaprint.sources.hash_lists import HashList
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class HashSearch:
         log.warning("Matches against a list of hashes are unverified: only the codes can be compared.")
         self.finder, self.queries = finder, queries
         self.prints = fingerprints_of(finder.run, model).join(queries, "media_id", "semi")
-        self.size = sizes_by(coded_contents(queries), F.lit(True))[True]
+        self.size = size_of(self.prints)
         # The prefix keeps a list's id from passing for the query's own.
         listed = hashes.rows.select(
             F.concat(F.lit("#"), F.col("id").cast("string")).alias("reference_id"),

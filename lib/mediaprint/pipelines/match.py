@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import among
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.lake.lake import Lake, Location
@@ -14,11 +15,14 @@ from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.candidates import Finder
+from mediaprint.pipelines.changes import Listing
 from mediaprint.pipelines.collections import require_collections
-from mediaprint.pipelines.index import index_roots, stored_files
+from mediaprint.pipelines.contents import fingerprints_among, fingerprints_of, with_content
+from mediaprint.pipelines.index import index_roots, read_unseen
 from mediaprint.pipelines.known_hashes import STRICT_DISTANCE, HashSearch
 from mediaprint.pipelines.media_search import MediaSearch
 from mediaprint.pipelines.settings import Reading, Searching
+from mediaprint.sources.content import LOCATION
 from mediaprint.sources.hash_lists import read_hash_list
 from mediaprint.sources.roots import Source, Sources, as_list, resolve_roots
 
@@ -64,19 +68,21 @@ def match(
             searching = replace(searching, radius=round(STRICT_DISTANCE * chosen.bits))
         is_query = F.col("collection") == collection
         is_reference = F.lit(False) if known else _references(against, collection)
-        listed = index_roots(run, roots, collection, [chosen], reading) if roots else None
-        files = run.materialise(stored_files(run, is_query | is_reference, chosen, reading))
-        queries = files.where(is_query) if listed is None else files.join(listed, ["collection", "path"], "semi")
+        listing = index_roots(run, roots, collection, [chosen], reading) if roots else None
+        read_unseen(run, is_query | is_reference, chosen, reading)
+        columns = "collection", "media_id", "source_id", "status", "error", *LOCATION
+        files = run.materialise(target.read("files").where(is_query | is_reference).select(*columns))
+        queries, count = _queries(files, is_query, listing, fingerprints_of(run, chosen))
         asked = json.dumps({**question, "radius": searching.radius}, default=str)
         queries = run.materialise(_with_history(target, queries, asked if only_new else None))
-        finder, unanswered = Finder(run, chosen, searching), queries.where("NOT answered")
+        finder, unanswered = Finder(run, chosen, searching, explain), queries.where("NOT answered")
         search = (
             HashSearch(finder, unanswered, known)
             if known
-            else MediaSearch(finder, unanswered, files.where(is_reference))
+            else MediaSearch(finder, unanswered, count, files.where(is_reference))
         )
         if explain:
-            return finder.explain(search.size, 0 if known else files.agg(F.avg("size")).collect()[0][0] or 0)
+            return finder.explain(search.size, None if known else files)
         matches, crowded = search.matches()
         _commit(run, queries.withColumn("settings", F.lit(asked)), matches, crowded, finder)
         return target.read("matches").where(F.col("run_id") == run.id)
@@ -84,6 +90,14 @@ def match(
 
 def _references(against: list[str], queries: str) -> Column:
     return F.col("collection").isin(against) if against else ~F.col("collection").isin(queries, QUERY_COLLECTION)
+
+
+def _queries(files: DataFrame, is_query: Column, listing: Listing | None, prints: DataFrame) -> tuple[DataFrame, int]:
+    """The files that this run was given, `with_content`, and at most how many they are."""
+    queries, (count, total) = files.where(is_query), files.agg(F.count_if(is_query), F.count("*")).collect()[0]
+    if listing:
+        queries, count = among(queries, listing.files.select("path"), listing.count), listing.count
+    return with_content(queries, fingerprints_among(prints, queries, count, total)), count
 
 
 def _with_history(lake: Lake, queries: DataFrame, question: str | None) -> DataFrame:

@@ -2,19 +2,19 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.lake.run import Run
+from mediaprint.engine.joins import among, sized
 from mediaprint.lake.schemas import PAIR
-from mediaprint.models.model import Model
 from mediaprint.pipelines.candidates import Finder
 from mediaprint.pipelines.code_hits import code_rows
 from mediaprint.pipelines.comparing import Comparer
-from mediaprint.pipelines.contents import Size, fingerprints_of, sizes_by
+from mediaprint.pipelines.contents import Size, fingerprints_among, fingerprints_of, sizes_by, with_codes
 from mediaprint.pipelines.grouping import components
-from mediaprint.pipelines.settings import Searching
+from mediaprint.pipelines.probes import probe_codes, stored_codes
 from mediaprint.pipelines.stored_cells import load_cells, save_cells
 from mediaprint.pipelines.verifying import verify
 
@@ -24,78 +24,90 @@ IDS = ["left_media_id", "right_media_id"]
 GROUPING_COVERAGE = 0.45
 
 
-def groups_them() -> F.Column:
+def groups_them() -> Column:
     shared = F.coalesce(F.greatest("left_coverage", "right_coverage"), F.lit(1.0))
     return F.col("relation").isNotNull() & (shared >= GROUPING_COVERAGE)
 
 
 class Pairing:
-    """`contents` has the columns of `coded_contents`."""
+    """Plans the joins for `files`, which are `with_content` and `listed`. Then come `compare` and `commit`."""
 
-    def __init__(self, run: Run, model: Model, searching: Searching, contents: DataFrame) -> None:
-        self.run, self.model = run, model
-        self.prints = fingerprints_of(run, model)
-        self.finder = Finder(run, model, searching)
-        self.settings = json.dumps({"model": model.id, **asdict(searching), "radius": self.finder.radius})
+    def __init__(self, finder: Finder, files: DataFrame) -> None:
+        run, model = self.run, self.model = finder.run, finder.model
+        self.finder, self.prints = finder, fingerprints_of(run, model)
+        self.settings = json.dumps({"model": model.id, **asdict(finder.searching), "radius": finder.radius})
         self.stored = run.lake.read("pairs").where(F.col("settings") == self.settings)
-        self.contents = run.materialise(contents.join(self._compared(), "media_id", "left"))
-        sizes = sizes_by(self.contents, F.col("budget_reached").isNull())
+        content = Window.partitionBy("media_id").orderBy("media_id")
+        places = {"first": F.row_number().over(content) == 1, "repeated": F.count("*").over(content) > 1}
+        self.files = run.materialise(files.join(self._compared(), "media_id", "left").withColumns(places))
+        self.contents = self.files.where("first AND code_count > 0")
+        sizes = sizes_by(self.contents, F.isnull("budget_reached"))
         self.new, self.old = sizes[True], sizes[False]
         self._plan(self.new + self.old)
 
-    def update(self, files: DataFrame, order: list[F.Column]) -> tuple[DataFrame, DataFrame]:
-        """Write the table. Returns its related pairs, and their contents' components. `order` ranks the `files`."""
+    def compare(self) -> DataFrame:
+        """The files with their `component`: the least id that their content connects to, or null if it is alone."""
         run = self.run
-        pairs, crowded = (
-            self._live(self.stored.where("settled")).select(PAIR_COLUMNS),
-            self.contents.where("budget_reached"),
-        )
-        crowded = crowded.select("media_id")
+        pairs = self._live(self.stored.where("settled")).select(PAIR_COLUMNS)
+        crowded = self.contents.where("budget_reached").select("media_id")
         if self.finder.plans:
             with run.phase("join", f"Comparing the codes of {self.new.contents:,} new contents"):
                 found = run.materialise(self.finder.candidates())
             crowded = crowded.union(found.where("budget_reached").select("query_id"))
             pairs = pairs.unionByName(self._verified(_each_once(found).join(self._stored_ids(), IDS, "anti")))
-        crowded = crowded.distinct().withColumn("crowded", F.lit(True))
-        marks = self.contents.join(crowded, "media_id", "left").select(
-            F.col("media_id").alias("left_media_id"), F.col("crowded").isNotNull().alias("budget_reached")
-        )
-        rows = run.materialise(pairs.unionByName(marks, allowMissingColumns=True))
-        groups, reached = self._components(rows)
-        if reached:
-            rows = run.materialise(
-                rows.unionByName(self._against_leaders(rows, groups, files, order), allowMissingColumns=True)
-            )
+        crowded = crowded.distinct().select(F.col("media_id").alias("left_media_id"), F.lit(True).alias("crowded"))
+        rows = run.materialise(pairs.unionByName(crowded, allowMissingColumns=True))
+        self.pairs, self.crowded = rows.where("crowded IS NULL"), rows.where("crowded").select("left_media_id")
+        edges, self.reached = rows.agg(F.count_if(groups_them()), F.count("crowded")).collect()[0]
+        self.groups = run.materialise(components(rows.where(groups_them()).select(IDS), edges, run.materialise))
+        files = self.files.join(sized(self.groups, 2 * edges), "media_id", "left")
+        return files.withColumn("component", F.coalesce("component", F.when(F.col("repeated"), F.col("media_id"))))
+
+    def commit(self, members: DataFrame, order: list[Column]) -> DataFrame:
+        """Write the table, and return the pairs that join a group. `order` ranks the `members` of the groups."""
+        run, pairs = self.run, self.pairs
+        if self.reached:
+            pairs = pairs.unionByName(self._against_leaders(members, order), allowMissingColumns=True)
+        crowded = sized(self.crowded.withColumn("reached", F.lit(True)), self.reached)
+        marks = self.contents.select(F.col("media_id").alias("left_media_id")).join(crowded, "left_media_id", "left")
+        marks = marks.select("left_media_id", F.col("reached").isNotNull().alias("budget_reached"))
         with run.phase("commit", "Committing"):
-            run.lake.replace("pairs", run.labelled(rows.withColumn("settings", F.lit(self.settings))))
-        run.summary |= self.finder.summary() | {"compared": self.new.contents, "budget_reached": reached}
-        return rows.where(groups_them()), groups
+            rows = pairs.unionByName(marks, allowMissingColumns=True).withColumn("settings", F.lit(self.settings))
+            run.lake.replace("pairs", run.labelled(rows))
+        run.summary |= self.finder.summary() | {"compared": self.new.contents, "budget_reached": self.reached}
+        return pairs.where(groups_them())
 
     def _compared(self) -> DataFrame:
         """The contents that need no new look. One side of an unsettled pair is looked at again."""
         marks = self.stored.where("right_media_id IS NULL")
         unsettled = self.stored.where("NOT settled").select("left_media_id")
-        return marks.join(unsettled, "left_media_id", "anti").select(
-            F.col("left_media_id").alias("media_id"), "budget_reached"
-        )
+        compared = marks.join(unsettled.hint("merge"), "left_media_id", "anti")
+        return compared.select(F.col("left_media_id").alias("media_id"), "budget_reached").hint("merge")
 
     def _plan(self, total: Size) -> None:
         finder = self.finder
         finder.narrow_for(total, total)
+        if not self.new.contents:
+            return
         finder.cells = stored = load_cells(self.run.lake, self.model, finder.radius, total.codes)
-        new, old, everything = (
-            self.prints.join(self.contents.where(which).select("media_id"), "media_id", "semi")
-            for which in ("budget_reached IS NULL", "budget_reached IS NOT NULL", "true")
-        )
+        is_new = F.isnull("budget_reached")
+        new = fingerprints_among(self.prints, self.contents.where(is_new), self.new.contents, total.contents)
+        new, old_ids, old_size = with_codes(new), self.contents.where(~is_new).select("media_id"), self.old
+        if finder.is_lopsided(self.new, self.old):
+            asking, found = partial(probe_codes, self.model), partial(stored_codes, self.model)
+            new = self.run.materialise(new)
+            old, old_size = finder.within_reach(self.prints, old_ids, new, [(asking, found), (found, asking)])
+        else:
+            old = with_codes(among(self.prints, old_ids, old_size.contents))
         # Each pair of codes meets the same way round as it would from scratch, and so in the same cells.
-        finder.look_up(new, self.new, code_rows(everything), total)
-        finder.look_up(old, self.old, code_rows(new), self.new)
+        finder.look_up(new, self.new, code_rows(new.union(old) if old_size.codes else new), self.new + old_size)
+        finder.look_up(old, old_size, code_rows(new), self.new)
         if finder.cells and not stored:
             save_cells(self.run.lake, self.model, finder.radius, total.codes, finder.cells)
 
     def _live(self, pairs: DataFrame) -> DataFrame:
         for side in IDS:
-            pairs = pairs.join(self.contents.select(F.col("media_id").alias(side)), side, "semi")
+            pairs = among(pairs, self.contents.select(F.col("media_id").alias(side)), (self.new + self.old).contents)
         return pairs
 
     def _stored_ids(self) -> DataFrame:
@@ -105,7 +117,7 @@ class Pairing:
         """With the PAIR columns and the lesser id on the left."""
         size = (self.new + self.old).contents
         comparer = Comparer(self.model, for_dedup=True)
-        verdicts = verify(self.run, self.run.materialise(candidates), self.contents, self.prints, comparer, size)
+        verdicts = verify(self.run, self.run.materialise(candidates), self.files, self.prints, comparer, size)
         columns = {
             "score": F.array_max("matches.score"),
             "distance": F.array_min("matches.distance"),
@@ -121,22 +133,14 @@ class Pairing:
             columns[names[1]] = F.when(in_order, F.col(second)).otherwise(F.col(first))
         return verdicts.withColumns(columns).select(PAIR_COLUMNS)
 
-    def _components(self, rows: DataFrame) -> tuple[DataFrame, int]:
-        edges, reached = rows.agg(F.count_if(groups_them()), F.count_if("budget_reached")).collect()[0]
-        groups = components(rows.where(groups_them()).select(IDS), edges, self.run.materialise)
-        return self.run.materialise(groups), reached
-
-    def _against_leaders(
-        self, rows: DataFrame, groups: DataFrame, files: DataFrame, order: list[F.Column]
-    ) -> DataFrame:
+    def _against_leaders(self, members: DataFrame, order: list[Column]) -> DataFrame:
         """In a crowd, the budget may have left out the pair that counts: a picture's with the best copy."""
-        stills = files.where("kind = 'image' AND code_count > 0").join(groups, "media_id")
         leader = F.first("media_id").over(Window.partitionBy("component").orderBy(*order))
-        members = stills.select(F.col("media_id").alias("query_id"), leader.alias("reference_id")).distinct()
-        crowded = rows.where("budget_reached").select(F.col("left_media_id").alias("query_id"))
-        wanted = members.join(crowded, "query_id", "semi").where("query_id != reference_id")
+        stills = members.where("kind = 'image' AND code_count > 0")
+        wanted = stills.select(F.col("media_id").alias("query_id"), leader.alias("reference_id")).distinct()
+        wanted = among(wanted, self.crowded.toDF("query_id"), self.reached).where("query_id != reference_id")
         wanted = _with_sides(wanted.withColumn("seeds", F.array().cast("array<array<int>>")))
-        return self._verified(wanted.join(rows.select(IDS), IDS, "anti"))
+        return self._verified(wanted.join(self.pairs.select(IDS), IDS, "anti"))
 
 
 def _with_sides(candidates: DataFrame) -> DataFrame:

@@ -17,22 +17,24 @@ DECIDED = """
     keeper_media_id STRING, relation STRING, score DOUBLE, coverage DOUBLE, keeper_coverage DOUBLE"""
 
 
-def decide(files: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[Column], drop: str) -> DataFrame:
-    """`files` has the columns of `with_content`, and `listed`, `protected` and `was_keeper`."""
-    members = files.where(F.col("status").isin(*READABLE)).join(groups, "media_id", "left")
-    members = members.withColumn("component", F.coalesce("component", "media_id"))
+def has_company() -> Column:
+    return F.col("component").isNotNull() & F.col("status").isin(*READABLE)
+
+
+def decide(members: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[Column], drop: str) -> DataFrame:
+    """`members` are files `with_content`, and with `component`, `listed`, `protected` and `was_keeper`."""
     group = Window.partitionBy("component")
-    members = members.withColumns(
+    ranked = members.withColumns(
         {
             "alone": F.min("path").over(group) == F.max("path").over(group),
             "rank": F.row_number().over(group.orderBy(*order)),
         }
     )
-    members = members.where("NOT alone").select(
+    ranked = ranked.where("NOT alone").select(
         *("component", "rank", "media_id", "collection", "object_id", "kind", "listed", "protected"),
         F.struct(*LOCATION).alias("location"),
     )
-    rows = members.unionByName(_links(pairs).join(groups, "media_id"), allowMissingColumns=True)
+    rows = ranked.unionByName(_links(pairs).join(groups, "media_id"), allowMissingColumns=True)
 
     def decide_partition(rows: Iterator[Row]) -> Iterator[Row]:
         for _, group in groupby(rows, itemgetter("component")):
@@ -44,9 +46,13 @@ def decide(files: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[Co
     decided = map_rows(
         rows.repartition("component").sortWithinPartitions("component", "rank"), decide_partition, DECIDED
     )
-    unjudged = F.concat_ws(": ", "status", "error")
-    reason = F.when(F.col("status").isin(*READABLE), "no copy found").otherwise(unjudged)
-    plan = files.join(decided.hint("merge"), ["collection", "path"], "left")
+    return members.join(decided.hint("merge"), ["collection", "path"], "left")
+
+
+def whole_plan(decided: DataFrame, others: DataFrame) -> DataFrame:
+    """Every file without a decision stays."""
+    reason = F.when(F.col("status").isin(*READABLE), "no copy found").otherwise(F.concat_ws(": ", "status", "error"))
+    plan = decided.unionByName(others, allowMissingColumns=True)
     return plan.withColumns({"keep": F.coalesce("keep", F.lit(True)), "reason": F.coalesce("reason", reason)})
 
 

@@ -1,4 +1,6 @@
-"""The codes that a content looks up: a still's probe variants and a video's telling frames, in each orientation."""
+"""The codes that a content brings to a join: those that it looks up, in each orientation, and those that are found."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -7,38 +9,63 @@ from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
 from mediaprint.pipelines.contents import Size
 from mediaprint.search.code_arrays import from_arrow, to_arrow
+from mediaprint.search.video_lookup import lookup_orientations, lookup_rows
 
 PROBES = "query_id STRING, query_s DOUBLE, query_index INT, orientation INT, code BINARY"
 
 
+class Picked(NamedTuple):
+    """Codes of a batch of contents, each with its content's row and its own place in that content."""
+
+    codes: np.ndarray
+    owner: np.ndarray
+    place: np.ndarray
+    orientation: np.ndarray
+
+
 def probe_count(model: Model, size: Size, crops: bool) -> int:
-    """Roughly how many rows `probe_batch` will give."""
+    """Roughly how many codes `probe_codes` will give."""
     orientations = len(model.orientations(np.zeros((1, model.code_bytes), np.uint8)))
     probes = min(size.still_codes, size.stills * len(model.features.probe_variants))
     return orientations * (size.still_codes - probes) if crops else orientations * probes + 2 * size.video_codes
 
 
-def probe_batch(model: Model, contents: pa.RecordBatch, crops: bool) -> pa.RecordBatch:
-    """With `crops`, a still's other variants instead: they find the references that are a crop of it."""
+def stored_codes(model: Model, contents: pa.RecordBatch, variants: tuple[int, ...] | None = None) -> Picked:
     owner = contents["codes"].value_parent_indices().to_numpy()
-    index = np.arange(len(owner)) - np.searchsorted(owner, owner)
-    oriented = model.orientations(from_arrow(contents["codes"].flatten(), model.code_bytes))
-    is_probe = np.isin(contents["variant"].flatten().to_numpy(), model.features.probe_variants) != crops
-    wanted = np.repeat(is_probe[None], len(oriented), axis=0)
-    is_video = contents["kind"].to_numpy(zero_copy_only=False) == "video"
-    wanted[:, is_video[owner]] = False
-    for row in np.flatnonzero(is_video & (not crops)):
-        from mediaprint.search.alignment import lookup_orientations, lookup_rows
+    codes = from_arrow(contents["codes"].flatten(), model.code_bytes)
+    stored = Picked(codes, owner, np.arange(len(owner)) - np.searchsorted(owner, owner), np.zeros_like(owner))
+    return Picked(*(column[_is_among(contents, variants)] for column in stored)) if variants else stored
 
-        rows = np.searchsorted(owner, row) + lookup_rows(model, from_row(contents.slice(row, 1).to_pylist()[0]))
-        wanted[np.ix_(lookup_orientations(model), rows)] = True
-    orientation, picked = np.nonzero(wanted)
+
+def probe_codes(model: Model, contents: pa.RecordBatch, crops: bool = False) -> Picked:
+    """A still's probe variants and a video's telling frames.
+
+    With `crops`, a still's other variants instead: they find the references that are a crop of it.
+    """
+    stored, is_video = stored_codes(model, contents), contents["kind"].to_numpy(zero_copy_only=False) == "video"
+    asks = (_is_among(contents, model.features.probe_variants) != crops) & ~is_video[stored.owner]
+    for row in np.flatnonzero(is_video & (not crops)):
+        video = from_row(contents.slice(row, 1).to_pylist()[0])
+        asks[np.searchsorted(stored.owner, row) + lookup_rows(model, video)] = True
+    codes, owner, place, _ = (column[asks] for column in stored)
+    oriented = model.orientations(codes)
+    wanted = np.isin(np.arange(len(oriented)), lookup_orientations(model))[:, None] | ~is_video[owner]
+    orientation, rows = np.nonzero(wanted)
+    return Picked(oriented[orientation, rows], owner[rows], place[rows], orientation)
+
+
+def probe_batch(model: Model, contents: pa.RecordBatch, crops: bool) -> pa.RecordBatch:
+    probes = probe_codes(model, contents, crops)
     return pa.record_batch(
         {
-            "query_id": contents["media_id"].take(owner[picked]),
-            "query_s": contents["query_s"].take(owner[picked]),
-            "query_index": index[picked].astype(np.int32),
-            "orientation": orientation.astype(np.int32),
-            "code": to_arrow(oriented[orientation, picked]),
+            "query_id": contents["media_id"].take(probes.owner),
+            "query_s": contents["query_s"].take(probes.owner),
+            "query_index": probes.place.astype(np.int32),
+            "orientation": probes.orientation.astype(np.int32),
+            "code": to_arrow(probes.codes),
         }
     )
+
+
+def _is_among(contents: pa.RecordBatch, variants: tuple[int, ...]) -> np.ndarray:
+    return np.isin(contents["variant"].flatten().to_numpy(), variants)

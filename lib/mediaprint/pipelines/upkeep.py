@@ -1,7 +1,5 @@
 """Looking after a lake: what it holds, forgetting files, and compacting it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fnmatch import translate
 from functools import reduce
 from operator import or_
@@ -9,7 +7,7 @@ from operator import or_
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.sharing import task_slots, with_settings
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run
@@ -66,9 +64,9 @@ def compact(spark: SparkSession, lake: Location, *, retain_hours: float = RETAIN
     target = Lake(spark, lake)
     with target.run("compact", retain_hours=retain_hours) as run, run.phase("compact", "Compacting"):
         run.summary["unused_fingerprints"] = _drop_unused_fingerprints(run, target.read("files"))
-        tables = [table for table in TABLES if target.data_files(table) > 1]
+        tables = [table for table in TABLES if len(list(target.data_files(table))) > 1]
         for table in tables:
-            target.change(f"OPTIMIZE {target.sql_name(table)}")
+            target.change(table, "OPTIMIZE")
         _vacuum(target, tables, retain_hours)
         run.summary["tables"] = len(tables)
     return run.summary_frame()
@@ -95,9 +93,9 @@ def _forget_results(lake: Lake, files: DataFrame) -> None:
     paths = files.select("path").distinct()
     references = files.select(F.col("path").alias("reference_path"), F.col("collection").alias("reference_collection"))
     for table, keys in (("matches", references), ("matches", paths.toDF("query_path")), ("queries", paths)):
-        if lake.data_files(table):
+        if lake.has_rows(table):
             lake.delete(table, keys)
-    if lake.data_files("decisions"):
+    if lake.has_rows("decisions"):
         # No file may stay marked for a keeper that the lake has forgotten.
         plan = lake.read("decisions").join(files, ["collection", "path"], "anti")
         plan = plan.join(
@@ -132,18 +130,6 @@ def _vacuum(lake: Lake, tables: list[str], hours: float) -> None:
         # VACUUM lists a table with this many tasks, 10,000 by default.
         "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(task_slots(lake.spark)),
     }
-    with _meanwhile(lake.spark, settings):
-        for table in filter(lake.data_files, tables):
-            lake.change(f"VACUUM {lake.sql_name(table)} RETAIN {float(hours)} HOURS")
-
-
-@contextmanager
-def _meanwhile(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
-    before = {name: spark.conf.get(name, None) for name in settings}
-    try:
-        for name, value in settings.items():
-            spark.conf.set(name, value)
-        yield
-    finally:
-        for name, old in before.items():
-            spark.conf.unset(name) if old is None else spark.conf.set(name, old)
+    with with_settings(lake.spark, settings):
+        for table in filter(lake.has_rows, tables):
+            lake.change(table, "VACUUM", f"RETAIN {float(hours)} HOURS")

@@ -8,12 +8,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.engine.isolation import isolated_map
-from mediaprint.engine.rows import Row, map_rows
+from mediaprint.engine.joins import among
+from mediaprint.engine.rows import Row, frame_of, map_rows
 from mediaprint.engine.sharing import share, task_slots
 from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.comparing import Comparer
+from mediaprint.pipelines.contents import fingerprints_among
 from mediaprint.pipelines.settings import TIMEOUT_S
+from mediaprint.sources.content import LOCATION
 
 log = logging.getLogger(__name__)
 VERDICT = """
@@ -22,18 +25,14 @@ VERDICT = """
     matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
                          reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
 PAIRS_PER_TASK = 20_000
-BROADCAST_PAIRS = 200_000  # which spares shuffling the thumbnails that no pair needs
-# Up to this many pairs in a much larger lake, the Parquet reader is told which thumbnails to read.
-LOOKED_UP_PAIRS = 2500
-CONTENTS_PER_LOOK_UP = 100
 
 
 def verify(
-    run: Run, candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+    run: Run, candidates: DataFrame, files: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
 ) -> DataFrame:
-    """`candidates` is materialised. `contents` has each `media_id` with its `location`. Gives the VERDICT columns."""
+    """`candidates` is materialised. Of a content's `files`, a `listed` one is read. Gives the VERDICT columns."""
     with run.phase("verify", "Verifying candidates"):
-        verdicts = run.materialise(_verdicts(candidates, contents, prints, comparer, lake_size))
+        verdicts = run.materialise(_verdicts(candidates, files, prints, comparer, lake_size))
         count, unsettled, example = verdicts.agg(F.count("*"), F.count("trouble"), F.min("trouble")).collect()[0]
     run.summary["candidates"] = run.summary.get("candidates", 0) + count
     if unsettled:
@@ -44,16 +43,16 @@ def verify(
 
 
 def _verdicts(
-    candidates: DataFrame, contents: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+    candidates: DataFrame, files: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
 ) -> DataFrame:
     spark = candidates.sparkSession
     count, videos = candidates.agg(F.count("*"), F.count_if(F.size("seeds") > 0)).collect()[0]
+    if not count:
+        return frame_of(spark, [], VERDICT)
     needed = candidates.select(F.explode(F.array("query_id", "reference_id")).alias("media_id"))
-    if count <= min(LOOKED_UP_PAIRS, lake_size / CONTENTS_PER_LOOK_UP):
-        prints = prints.where(F.col("media_id").isin([row.media_id for row in needed.collect()]))
-    else:
-        prints = prints.join(F.broadcast(needed) if count <= BROADCAST_PAIRS else needed, "media_id", "semi")
-    sides = prints.hint("merge").join(contents.select("media_id", "location"), "media_id")
+    location = F.min_by(F.struct(*LOCATION), F.struct(~F.col("listed"), "path")).alias("location")
+    places = among(files, needed, 2 * count).groupBy("media_id").agg(location)
+    sides = fingerprints_among(prints, needed, 2 * count, lake_size).hint("merge").join(places, "media_id")
     side = F.struct("media_id", "status", "location", *FINGERPRINT_COLUMNS)
     pairs = candidates.select("query_id", "reference_id", "seeds")
     for role in ("query", "reference"):

@@ -9,10 +9,7 @@ import numpy as np
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.models.model import Model
 from mediaprint.search.still_in_video import find_still
-from mediaprint.search.video_lookup import lookup_orientations, lookup_rows, seeds_between
 from mediaprint.search.video_pair import Seed, Stretch, VideoPair, length_s
-
-__all__ = ["align", "coverage", "lookup_orientations", "lookup_rows", "seeds_between", "swapped"]
 
 CROWD = 8  # an opening or ending that this many files share is an intro or an end card
 _EDGE_S = 2.0

@@ -9,7 +9,6 @@ import numpy as np
 
 SAMPLE_PER_CELL = 32
 _ROUNDS = 6
-_SCORES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +26,15 @@ class Cells:
 
     def of(self, codes: np.ndarray) -> np.ndarray:
         """Each code's cells, nearest first, as uint16."""
-        from mediaprint.search.scan import highest_columns
+        from mediaprint.search.cell_scan import highest_cells
 
-        centres, offsets = self.centres.T.astype(np.float32), self.offsets.astype(np.float32)
-        cells, best = np.empty((len(codes), self.per_code), np.uint16), np.empty(self.per_code, np.float32)
-        step = max(256, _SCORES_AT_ONCE // len(self))
-        for start in range(0, len(codes), step):
-            highest_columns(_bits(codes[start : start + step]) @ centres, offsets, best, cells[start : start + step])
-        return cells
+        return highest_cells(np.require(codes, requirements=("C", "W")), self.centres, self.offsets, self.per_code)
+
+    def members(self, codes: np.ndarray) -> list[np.ndarray]:
+        """For each cell, the rows of the codes that lie in it."""
+        homes = self.of(codes).ravel()
+        ends = np.cumsum(np.bincount(homes, minlength=len(self)))
+        return np.split(np.argsort(homes, kind="stable").astype(np.int32) // self.per_code, ends[:-1])
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
@@ -76,7 +76,8 @@ def cells_needed(left_cells: np.ndarray, right_cells: np.ndarray) -> np.ndarray:
 
 def _cells_along(directions: np.ndarray, mean: np.ndarray) -> Cells:
     units = directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-9)
-    centres = np.rint(units * 127 / max(np.abs(units).max(), 1e-9)).astype(np.int8)
+    largest = min(127, np.iinfo(np.int16).max // len(mean))  # so that every score fits 16 bits
+    centres = np.rint(units * largest / max(np.abs(units).max(), 1e-9)).astype(np.int8)
     return Cells(centres, np.rint(centres @ mean).astype(np.int32))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mediaprint.search.distances import as_words, paired_distances
-from mediaprint.search.planes import PLANE_WORDS
+from mediaprint.search.planes import PLANE_WORDS, aligned
 from mediaprint.search.scan import count_in_full, fill_table, locate_planes, sift
 from mediaprint.search.sieve import LANES, Sieve, best_sieve
 
@@ -61,8 +61,8 @@ class _Scanner:
     def __init__(self, left: np.ndarray, right: np.ndarray, radius: int) -> None:
         self.left, self.right, self.radius = left, right, radius
         self.sieve = _sieve_for(left, right, radius)
-        self.table, self.spare = (_aligned(self.sieve.planes * PLANE_WORDS) for _ in range(2))
-        self.rows, self.lanes = np.empty(BATCH // LANES, np.int32), _aligned(BATCH // LANES * PLANE_WORDS)
+        self.table, self.spare = (aligned(self.sieve.planes * PLANE_WORDS) for _ in range(2))
+        self.rows, self.lanes = np.empty(BATCH // LANES, np.int32), aligned(BATCH // LANES * PLANE_WORDS)
         self.hits = np.empty((3, BATCH), np.int32)
 
     def hits_of_block(self, start: int, limits: np.ndarray, triangle: bool) -> Iterator[Hits]:
@@ -107,12 +107,6 @@ def _sieve_for(left: np.ndarray, right: np.ndarray, radius: int) -> Sieve:
     )
     rows = min(BLOCK, 4 ** (max(len(left), len(right)).bit_length() // 2))
     return best_sieve(8 * left.shape[1], radius, 2 * round(sample.mean() / 2), round(sample.std()), rows)
-
-
-def _aligned(words: int) -> np.ndarray:
-    """Memory that starts on a cache line, so that no plane straddles two."""
-    memory = np.empty(words + 8, np.uint64)
-    return memory[-memory.ctypes.data % 64 // 8 :][:words]
 
 
 def _batched(pieces: Iterable[Hits]) -> Iterator[Hits]:

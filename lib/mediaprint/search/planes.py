@@ -5,6 +5,7 @@ They are written in LLVM's portable vector types, which it lowers to the process
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -17,12 +18,18 @@ _WORD = ir.IntType(64)
 _PLANE = ir.VectorType(_WORD, PLANE_WORDS)
 
 
+def aligned(words: int) -> np.ndarray:
+    """Memory that starts on a cache line, so that no plane straddles two."""
+    memory = np.empty(words + 8, np.uint64)
+    return memory[-memory.ctypes.data % 64 // 8 :][:words]
+
+
 @intrinsic
 def bits_between(_: Any, left: Any, left_row: Any, right: Any, right_row: Any) -> Any:
     """The distance between two rows of words, each a whole number of planes long."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        data = _data(context, builder, signature, args)
+        data = array_data(context, builder, signature, args)
         words = builder.extract_value(context.make_array(signature.args[0])(context, builder, args[0]).shape, 1)
         total = cgutils.alloca_once_value(builder, _WORD(0))
         with cgutils.for_range_slice(builder, _WORD(0), words, _WORD(PLANE_WORDS)) as (word, _):
@@ -38,6 +45,11 @@ def bits_between(_: Any, left: Any, left_row: Any, right: Any, right_row: Any) -
 
 
 @intrinsic
+def ones_in(_: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
 def lowest_one(_: Any, word: Any) -> Any:
     def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, args: Any) -> ir.Value:
         return builder.cttz(args[0], cgutils.true_bit)
@@ -50,7 +62,7 @@ def merge_plane(_: Any, target: Any, target_at: Any, source: Any, source_at: Any
     """OR the plane that starts at `source[source_at]` into the one at `target[target_at]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        data = _data(context, builder, signature, args)
+        data = array_data(context, builder, signature, args)
         into, other = _plane_at(builder, data[0], args[1]), _plane_at(builder, data[2], args[3])
         builder.store(builder.or_(builder.load(into, align=8), builder.load(other, align=8)), into, align=8)
 
@@ -67,7 +79,7 @@ def lanes_reaching(
     """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        data = _data(context, builder, signature, args)
+        data = array_data(context, builder, signature, args)
         start = builder.sub(_WORD(1 << COUNTER_BITS), args[4])
         slots = [cgutils.alloca_once_value(builder, _spread(builder, start, bit)) for bit in range(COUNTER_BITS + 1)]
         end = builder.add(args[2], args[3])
@@ -107,7 +119,7 @@ def _plane_at(builder: ir.IRBuilder, words: ir.Value, index: ir.Value) -> ir.Val
     return builder.bitcast(builder.gep(words, [index]), _PLANE.as_pointer())
 
 
-def _data(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> dict[int, ir.Value]:
+def array_data(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> dict[int, ir.Value]:
     """The address of each array argument's first element, by the argument's position."""
     return {
         position: context.make_array(kind)(context, builder, args[position]).data

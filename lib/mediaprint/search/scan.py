@@ -92,22 +92,3 @@ def count_in_full(
                     hits[0, found], hits[1, found], hits[2, found] = row, lane, distance
                     found += 1
     return found
-
-
-@compiled
-def highest_columns(scores: np.ndarray, offsets: np.ndarray, best: np.ndarray, columns: np.ndarray) -> None:
-    """For each row of `scores - offsets`, its highest columns in order. Ties go to the lower column."""
-    last = len(best) - 1
-    for row in range(len(scores)):
-        for place in range(len(best)):
-            best[place] = -np.inf
-        floor = best[last]
-        for column in range(scores.shape[1]):
-            score = scores[row, column] - offsets[column]
-            if score > floor:
-                place = last
-                while place and best[place - 1] < score:
-                    best[place], columns[row, place] = best[place - 1], columns[row, place - 1]
-                    place -= 1
-                best[place], columns[row, place] = score, column
-                floor = best[last]
