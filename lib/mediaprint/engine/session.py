@@ -25,6 +25,10 @@ DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 KEPT_LOGS = 20
 Size = Literal["small", "medium", "large"]
+# With its defaults, the JVM's optimising compiler takes as much of a few cores as the work does.
+SPARING = ("Tier4InvocationThreshold=100000", "Tier4MinInvocationThreshold=20000", "Tier4CompileThreshold=200000")
+SPARING += ("Tier4BackEdgeThreshold=200000", "MaxInlineLevel=6", "InlineSmallCode=1000", "FreqInlineSize=150")
+COMPILERS = dict.fromkeys(("small", "medium"), ("-XX:TieredStopAtLevel=1",)) | {"large": [f"-XX:{o}" for o in SPARING]}
 
 
 def start_session(
@@ -69,6 +73,7 @@ def _local_settings(small: bool) -> dict[str, str]:
         "spark.sql.adaptive.enabled": str(not small),
         "spark.sql.codegen.wholeStage": str(not small),
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if small else "FALLBACK",
+        "spark.sql.parquet.columnarReaderBatchSize": "256",  # a video's row holds thousands of codes
         "spark.sql.constraintPropagation.enabled": "false",
         "spark.sql.ui.explainMode": "simple",
         "spark.python.sql.dataFrameDebugging.enabled": "false",
@@ -92,12 +97,7 @@ def _launch_jvm(master: str, s3: bool, size: Size, settings: Mapping[str, str]) 
         scratch = Path(tempfile.mkdtemp(prefix="mediaprint-"))
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
         archive = ClassArchive(jars, scratch)
-        options = [
-            "-XX:+UseParallelGC",
-            "-Xms1g",
-            archive.java_option(),
-            *["-XX:TieredStopAtLevel=1"] * (size != "large"),
-        ]
+        options = ["-XX:+UseParallelGC", "-Xms1g", archive.java_option(), *COMPILERS[size]]
         conf.set("spark.driver.defaultJavaOptions", " ".join(options))
         conf.set("spark.driver.memory", f"{_heap_gigabytes()}g").set("spark.sql.warehouse.dir", str(scratch))
         # The jars match the installed pyspark, whatever other Spark this machine has.

@@ -32,7 +32,12 @@ PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}
 COMMIT_FILE = re.compile(r"/(\d{20})\.json$")
 LARGE_TABLE_BYTES = 4 << 20
 # Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
-SHORT_PAGES = {"parquet.page.row.count.limit": "100"}
+# It holds a row group in memory, and a video's row alone can have megabytes.
+SHORT_PAGES = {
+    "parquet.page.row.count.limit": "100",
+    "parquet.page.size.row.check.min": "4",
+    "parquet.block.size": str(32 << 20),
+}
 
 
 class Lake(LakeFolder):

@@ -22,6 +22,7 @@ from mediaprint.pipelines.contents import fingerprints_of
 from mediaprint.projection.code_quality import Distances
 
 CURVE_STEPS = 8
+CODEWORDS_IN_MEMORY = 2_000_000
 HEADLINE = ("codewords", "mean_collisions", "mean_per_occurrence", "between_file_pairs", "slope", "uniform_slope")
 
 
@@ -119,7 +120,8 @@ def _amounts(corpus: Corpus, model: Model, probe: str | None, against: str | Non
 def _measure(run: Run, corpus: Corpus, model: Model, steps: list[Amount], scale: float | None) -> Row:
     amount, points = sum(steps, Amount()), len(steps) if len(steps) > 1 else 0
     with run.phase("count", f"Counting {amount.codewords:,} codewords"):
-        repeated = run.materialise(counts.repeated_codewords(corpus, amount.codewords, points))
+        keep = run.stage if amount.codewords > CODEWORDS_IN_MEMORY else run.materialise
+        repeated = keep(counts.repeated_codewords(corpus, amount.codewords, points))
         totals = counts.bucket_totals(repeated, points)
     with run.phase("hottest", "Finding the hottest codewords"):
         hottest = counts.hottest_codewords(corpus, repeated)
