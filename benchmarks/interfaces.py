@@ -4,9 +4,8 @@ The command, spark-submit and the peers are whole programs. Python and SQL run i
 """
 
 import argparse
-import os
 import shutil
-import sys
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ import harness
 import mediaprint
 from corpora import collages, jpegs_in
 from join_codes import realistic_codes
-from mediaprint.engine.java import extra_jars, spark_home
+from mediaprint.engine.java import spark_home
 
 JOBS = Path(__file__).parents[1] / "jobs"
 COLUMNS = ("command", "python", "sql", "spark-submit", "peer")
@@ -101,7 +100,8 @@ def in_session(call):
 def measure(spark, photos, count, work, folder, chosen):
     source = collages(photos, 0, count, work / f"collages-{count}")
     queries = f"{source}/0000"
-    jars, environment = ",".join(map(str, extra_jars())), os.environ | {"PYSPARK_PYTHON": sys.executable}
+    properties = folder / "local.conf"
+    properties.write_bytes(subprocess.check_output([harness.MEDIAPRINT, "jars", "--properties"]))
     ready = folder / "ready"
     mediaprint.export(mediaprint.dedup(spark, source, ready), folder / "plan.parquet")
     print(f"\n| {count:,} pictures, seconds | {' | '.join(COLUMNS)} |\n|{'---|' * (len(COLUMNS) + 1)}")
@@ -124,8 +124,8 @@ def measure(spark, photos, count, work, folder, chosen):
         if query:
             seconds["sql"] = in_session(lambda query=query: mediaprint.sql(spark, query, ready))
         if (job := JOBS / f"{name}.py").exists():
-            submit = spark_home() / "bin/spark-submit", "--jars", jars, job, *arguments[1:], "--lake", lake("submit")
-            seconds["spark-submit"] = harness.run(*submit, env=environment).seconds
+            submit = spark_home() / "bin/spark-submit", "--properties-file", properties, job
+            seconds["spark-submit"] = harness.run(*submit, *arguments[1:], "--lake", lake("submit")).seconds
         if peer:
             seconds["peer"] = harness.peer(*peer).seconds
         print(

@@ -1,10 +1,25 @@
+import sys
 from typing import Annotated
 
 import typer
 
+PROPERTIES_HELP = "Print instead a --properties-file that starts a local spark-submit as quickly as this command."
 
-def jars(s3: Annotated[bool, typer.Option("--s3", help="Include the jars for a lake on S3.")] = False) -> None:
+
+def jars(
+    s3: Annotated[bool, typer.Option("--s3", help="Include the jars for a lake on S3.")] = False,
+    properties: Annotated[bool, typer.Option("--properties", help=PROPERTIES_HELP)] = False,
+) -> None:
     """Print Delta's jars, comma-separated, for spark-submit's --jars. Fetches them from Maven if need be."""
+    from mediaprint.engine.class_archive import ClassArchive
     from mediaprint.engine.java import extra_jars
+    from mediaprint.engine.local_jvm import local_jvm_settings
 
-    print(",".join(map(str, extra_jars(s3))))
+    found = extra_jars(s3)
+    if not properties:
+        print(",".join(map(str, found)))
+        return
+    settings = local_jvm_settings(found, "large", ClassArchive(found).reading_option())
+    settings |= {"spark.master": "local[*]", "spark.pyspark.python": sys.executable, "spark.log.level": "WARN"}
+    for name, value in settings.items():
+        print(name, value)

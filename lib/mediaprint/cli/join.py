@@ -1,15 +1,13 @@
-import logging
 import time
 from typing import Annotated, Any
 
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.output import check_output, emit
+from mediaprint.cli.output import announce, check_output, emit
 from mediaprint.cli.state import spark_for, state
 
 TABLE_HELP = "Parquet, Delta, CSV or JSON Lines with `id` and hex `hash` columns, or a list of hashes."
-log = logging.getLogger(__name__)
 
 
 def _column(text: str) -> Any:
@@ -48,5 +46,4 @@ def join(
     elif not state.json:
         typer.echo("\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in summary.items()))
         return
-    summary = {"command": "join", **summary, "seconds": round(time.monotonic() - started, 3)}
-    log.info("%s", summary, extra={"summary": summary})
+    announce({"command": "join", **summary, "seconds": round(time.monotonic() - started, 3)})

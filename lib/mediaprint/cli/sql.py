@@ -21,4 +21,4 @@ def sql(
     check_output(output, table_format)
     # A query that joins can make many rows of a small lake.
     spark = spark_for(lake, table_format and output, weight=100 if "join" in query.lower() else 1)
-    emit(sql(spark, query, lake), output, table_format, partition_by=partition_by or (), rows=rows)
+    emit(sql(spark, query, lake, once=True), output, table_format, partition_by=partition_by or (), rows=rows)

@@ -9,10 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mediaprint.sources.roots import DELTA_LOG
+from mediaprint.sources.store import LAKE_MARKER, canonical, find, is_s3
+
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from mediaprint.engine.session import Size
+    from mediaprint.engine.local_jvm import Size
 
 # The most files for each size of session. Tables count by their bytes.
 MOST_FILES: dict[Size, int] = {"small": 5000, "medium": 400_000}
@@ -34,7 +37,6 @@ state = State()
 def spark_for(*paths: str | None, weight: float = 1) -> SparkSession:
     """A session for work on these sources, lakes and outputs. `weight` is the JVM's work per file, against indexing."""
     from mediaprint.engine.session import start_session
-    from mediaprint.sources.store import is_s3
 
     given = [path for path in paths if path]
     files = weight * sum(map(_files_in, given))
@@ -46,12 +48,10 @@ def spark_for(*paths: str | None, weight: float = 1) -> SparkSession:
 
 
 def _is_table(path: str) -> bool:
-    from mediaprint.sources.store import LAKE_MARKER, canonical, find
-
     path = canonical(path)
     if path.lower().endswith((".parquet", ".jsonl", ".ndjson")) or not find(path):
         return not any(char in path for char in "*?[{")
-    return any(find(f"{path}/{name}") for name in (LAKE_MARKER, "_delta_log", "_SUCCESS"))
+    return any(find(f"{path}/{name}") for name in (LAKE_MARKER, DELTA_LOG, "_SUCCESS"))
 
 
 def _files_in(path: str) -> float:
@@ -60,7 +60,7 @@ def _files_in(path: str) -> float:
         return float("inf")
     if not Path(path).exists():
         path = re.sub(r"[^/]*[*?\[{].*", ".", path)
-    bytes_per_file = LAKE_BYTES_PER_FILE if Path(path, "mediaprint.json").exists() else TABLE_BYTES_PER_FILE
+    bytes_per_file = LAKE_BYTES_PER_FILE if Path(path, LAKE_MARKER).exists() else TABLE_BYTES_PER_FILE
     files = 0.0
     for folder, _, names in os.walk(path) if Path(path).is_dir() else [("", [], [path])]:
         with suppress(OSError):

@@ -9,26 +9,28 @@ from mediaprint.engine.java import cache_folder, find_java, spark_home
 
 # A run that loaded these did Python work and a Delta commit, so its classes serve every command.
 TYPICAL_CLASSES = ("MapInArrowExec", "delta/OptimisticTransaction")
+CLASS_LIST = "classes.lst"
 BUILD = 'nice "$@" && mv "$PARTIAL" "$ARCHIVE"; rm -f "$PARTIAL" "$CLASSES"'
 
 
 class ClassArchive:
-    def __init__(self, jars: list[Path], scratch: Path) -> None:
+    def __init__(self, jars: list[Path]) -> None:
         self.java = find_java()
         # The JVM ignores an archive once any of these has changed.
         parts = [self.java, spark_home() / "jars", *jars]
         key = hashlib.sha256(str([(part, part.stat().st_mtime_ns) for part in parts]).encode()).hexdigest()[:12]
         self.file = cache_folder() / f"classes-{key}.jsa"
-        self.loaded_classes = scratch / "classes.lst"
 
-    def java_option(self) -> str:
-        if self.file.exists():
-            return f'"-XX:SharedArchiveFile={self.file}"'
-        return f'"-XX:DumpLoadedClassList={self.loaded_classes}"'
+    def reading_option(self) -> str:
+        return f'"-XX:SharedArchiveFile={self.file}"' if self.file.exists() else ""
 
-    def build_in_background(self, class_path: str) -> None:
+    def java_option(self, scratch: Path) -> str:
+        """Use the archive, or else note the classes for one."""
+        return self.reading_option() or f'"-XX:DumpLoadedClassList={scratch / CLASS_LIST}"'
+
+    def build_in_background(self, scratch: Path, class_path: str) -> None:
         """Archive the classes that this run loaded, in a process that outlives it."""
-        loaded = self.loaded_classes.read_text() if self.loaded_classes.exists() else ""
+        loaded = (scratch / CLASS_LIST).read_text() if (scratch / CLASS_LIST).exists() else ""
         classes, partial = self.file.with_suffix(".lst"), self.file.with_suffix(f".{os.getpid()}")
         if classes.exists() or not all(name in loaded for name in TYPICAL_CLASSES):
             return

@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
 
 import pyspark
 from pyspark import SparkConf, SparkContext
@@ -18,17 +17,13 @@ from pyspark.sql import SparkSession
 
 from mediaprint.engine.class_archive import ClassArchive
 from mediaprint.engine.java import cache_folder, extra_jars, require_recent_java, spark_home
+from mediaprint.engine.local_jvm import Size, local_jvm_settings
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.s3 import hadoop_settings
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 KEPT_LOGS = 20
-Size = Literal["small", "medium", "large"]
-# With its defaults, the JVM's optimising compiler takes as much of a few cores as the work does.
-SPARING = ("Tier4InvocationThreshold=100000", "Tier4MinInvocationThreshold=20000", "Tier4CompileThreshold=200000")
-SPARING += ("Tier4BackEdgeThreshold=200000", "MaxInlineLevel=6", "InlineSmallCode=1000", "FreqInlineSize=150")
-COMPILERS = dict.fromkeys(("small", "medium"), ("-XX:TieredStopAtLevel=1",)) | {"large": [f"-XX:{o}" for o in SPARING]}
 
 
 def start_session(
@@ -90,19 +85,18 @@ def _launch_jvm(master: str, s3: bool, size: Size, settings: Mapping[str, str]) 
     """Start the JVM ourselves, so that its output goes to a log and not to the terminal."""
     jars = extra_jars(s3)
     conf = SparkConf(loadDefaults=False).setMaster(master).setAppName("mediaprint")
-    conf.set("spark.driver.extraClassPath", os.pathsep.join(map(str, jars)))
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     archive = None
     if master.startswith("local"):
         scratch = Path(tempfile.mkdtemp(prefix="mediaprint-"))
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-        archive = ClassArchive(jars, scratch)
-        options = ["-XX:+UseParallelGC", "-Xms1g", archive.java_option(), *COMPILERS[size]]
-        conf.set("spark.driver.defaultJavaOptions", " ".join(options))
-        conf.set("spark.driver.memory", f"{_heap_gigabytes()}g").set("spark.sql.warehouse.dir", str(scratch))
+        archive = ClassArchive(jars)
+        conf.setAll(list(local_jvm_settings(jars, size, archive.java_option(scratch)).items()))
+        conf.set("spark.sql.warehouse.dir", str(scratch))
         # The jars match the installed pyspark, whatever other Spark this machine has.
         os.environ.update(SPARK_HOME=str(spark_home()), SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     else:
+        conf.set("spark.driver.extraClassPath", os.pathsep.join(map(str, jars)))
         conf.set("spark.jars", ",".join(jar.as_uri() for jar in jars))
     with _new_log().open("a") as log:
         try:
@@ -112,12 +106,7 @@ def _launch_jvm(master: str, s3: bool, size: Size, settings: Mapping[str, str]) 
             raise MediaprintError(f"Spark did not start: see {log.name}.") from None
     SparkContext._ensure_initialized(gateway=gateway)
     if archive:
-        atexit.register(archive.build_in_background, gateway.jvm.System.getProperty("java.class.path"))
-
-
-def _heap_gigabytes() -> int:
-    """A sixth of the memory: pixels and the join's kernel live in Python, outside the heap."""
-    return max(2, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 6 >> 30)
+        atexit.register(archive.build_in_background, scratch, gateway.jvm.System.getProperty("java.class.path"))
 
 
 def log_file() -> Path:

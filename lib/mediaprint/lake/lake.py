@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
-import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -16,20 +13,18 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
 from mediaprint.engine.rows import struct_of
-from mediaprint.engine.sharing import with_settings
+from mediaprint.engine.sharing import runs_locally, with_settings
 from mediaprint.errors import MediaprintError
+from mediaprint.lake.delta_log import PROTOCOL, create_empty, latest_version, live_files
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.schemas import PARTITIONS, TABLES
-from mediaprint.sources.roots import DELTA_LOG, Walk, walk_files
-from mediaprint.sources.store import Entry, spark_uri, store_of, write_bytes
+from mediaprint.sources.roots import Walk, walk_files
+from mediaprint.sources.store import Entry, literal_uri, spark_uri
 
 if TYPE_CHECKING:
     from mediaprint.lake.run import Run
 
 Location = str | os.PathLike[str]
-# The oldest protocol that has all we need, which delta-rs and DuckDB read. Spark's own default may be newer.
-PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}
-COMMIT_FILE = re.compile(r"/(\d{20})\.json$")
 LARGE_TABLE_BYTES = 4 << 20
 # Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
 # It holds a row group in memory, and a video's row alone can have megabytes.
@@ -60,11 +55,7 @@ class Lake(LakeFolder):
         return f"delta.{quoted_name(self.uri(table))}"
 
     def version(self, table: str) -> int | None:
-        """The latest commit, from the log's file names, which costs no Spark job. None if there is no table yet."""
-        with suppress(FileNotFoundError):
-            names = (entry.path for entry in store_of(self.path).children(f"{self.path}/{table}/{DELTA_LOG}"))
-            return max((int(found[1]) for name in names if (found := COMMIT_FILE.search(name))), default=None)
-        return None
+        return latest_version(f"{self.path}/{table}")
 
     def data_files(self, table: str) -> Iterator[Entry]:
         """The Parquet files in the table's folder, live or not."""
@@ -81,16 +72,23 @@ class Lake(LakeFolder):
 
     def read(self, table: str) -> DataFrame:
         """The table as it is now, whatever is written later."""
-        if (version := self.version(table)) is None:
+        if (version := self.version(table)) is None or not self.has_rows(table):
             return self.spark.sql(empty_query(table))
         self.versions_read[table] = version
-        return self.spark.read.format("delta").option("versionAsOf", version).load(self.uri(table))
+        # A cluster's Spark may refuse to read a Delta table's files by themselves.
+        files = live_files(f"{self.path}/{table}", version) if runs_locally(self.spark) else None
+        if files is None:
+            return self.spark.read.format("delta").option("versionAsOf", version).load(self.uri(table))
+        if not files:
+            return self.spark.sql(empty_query(table))
+        reader = self.spark.read.schema(struct_of(TABLES[table])).option("basePath", self.uri(table))
+        return reader.parquet(*map(literal_uri, files))
 
     def view(self, name: str) -> DataFrame:
-        """One of the SQL names, without registering it in the session."""
-        from mediaprint.lake.views import view_query
+        """One of the SQL names as it is now, without registering it in the session."""
+        from mediaprint.lake.views import current_view
 
-        return self.spark.sql(view_query(self, name))
+        return current_view(self, name)
 
     def append(self, table: str, rows: DataFrame) -> None:
         self._write(table, rows, "append")
@@ -126,16 +124,7 @@ class Lake(LakeFolder):
         self._require_lease()
         for table, ddl in TABLES.items():
             if self.version(table) is None:
-                metadata = {
-                    "id": str(uuid.uuid4()),
-                    "format": {"provider": "parquet", "options": {}},
-                    "schemaString": struct_of(ddl).json(),
-                    "partitionColumns": PARTITIONS.get(table, []),
-                    "configuration": {},
-                    "createdTime": int(time.time() * 1000),
-                }
-                lines = "\n".join(map(json.dumps, ({"protocol": PROTOCOL}, {"metaData": metadata})))
-                write_bytes(f"{self.path}/{table}/{DELTA_LOG}/{0:020}.json", lines.encode())
+                create_empty(f"{self.path}/{table}", struct_of(ddl).json(), PARTITIONS.get(table, []))
 
     def _write(self, table: str, rows: DataFrame, mode: str) -> None:
         writer = conformed(rows, table).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))

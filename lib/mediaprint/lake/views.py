@@ -1,5 +1,10 @@
 """The SQL names: views that show only what is committed, and the functions on codes."""
 
+import re
+from collections.abc import Callable
+
+from pyspark.sql import DataFrame
+
 from mediaprint.lake.collision_tables import COLLISION_VIEWS
 from mediaprint.lake.lake import Lake, empty_query, quoted_name
 from mediaprint.lake.schemas import QUERY_COLLECTION, TABLES
@@ -36,6 +41,7 @@ FUNCTIONS = {
     "to_words": f"(hash STRING) RETURNS {WORDS_TYPE} RETURN struct({_words_of('hash')})",
 }
 
+COMMITTED_LAST = ("files", "queries")
 LISTED = f"collection != '{QUERY_COLLECTION}'"
 LATEST_MATCH = "run_id = (SELECT max(run_id) FROM {queries})"
 VIEWS = {table: f"SELECT * FROM {{{table}}}" for table in TABLES if table not in ("files", "fingerprints")} | {
@@ -76,15 +82,22 @@ VIEWS = {table: f"SELECT * FROM {{{table}}}" for table in TABLES if table not in
 
 
 def view_query(lake: Lake, name: str) -> str:
-    return VIEWS[name].format_map(_Tables(lake))
+    """SQL that follows the tables as they change."""
+    return _over(
+        lake, name, lambda table: f"({empty_query(table)})" if lake.version(table) is None else lake.sql_name(table)
+    )
 
 
-class _Tables:
-    def __init__(self, lake: Lake) -> None:
-        self.lake = lake
+def current_view(lake: Lake, name: str) -> DataFrame:
+    # A table that is committed last is read first, so that all it refers to is there.
+    tables = sorted((table for table in TABLES if f"{{{table}}}" in VIEWS[name]), key=lambda t: t not in COMMITTED_LAST)
+    return lake.spark.sql(_over(lake, name, "{{{}}}".format), **{table: lake.read(table) for table in tables})
 
-    def __getitem__(self, table: str) -> str:
-        if table == "model_files":
-            pattern = quoted_name(literal_uri(f"{self.lake.path}/models") + "/*.json")
-            return f"text.{pattern}" if self.lake.model_names() else "(SELECT '' AS value WHERE false)"
-        return f"({empty_query(table)})" if self.lake.version(table) is None else self.lake.sql_name(table)
+
+def _over(lake: Lake, name: str, source: Callable[[str], str]) -> str:
+    return re.sub(r"{(\w+)}", lambda table: source(table[1]) if table[1] in TABLES else _model_files(lake), VIEWS[name])
+
+
+def _model_files(lake: Lake) -> str:
+    pattern = quoted_name(literal_uri(f"{lake.path}/models") + "/*.json")
+    return f"text.{pattern}" if lake.model_names() else "(SELECT '' AS value WHERE false)"

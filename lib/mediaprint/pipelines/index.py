@@ -64,7 +64,8 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
     run.summary |= {"files": 0, "read": totals.files, "removed": totals.gone}
     if listing.unlisted:
         run.summary["unlisted"] = listing.unlisted
-    outcomes.update(count_outcomes(files.where("NOT (to_read OR to_write OR gone)")))
+    if totals.rows < listing.count:
+        outcomes.update(count_outcomes(files.where("NOT (to_read OR to_write OR gone)")))
     _summarise(run, outcomes, reading)
     return listing
 

@@ -7,6 +7,7 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.joins import sized
 from mediaprint.errors import MediaprintError
 from mediaprint.pipelines.hamming_join import near_codes
 from mediaprint.pipelines.join_plan import JoinPlan
@@ -14,7 +15,6 @@ from mediaprint.pipelines.join_planner import LONGEST_CODE, estimate_hits, plan_
 from mediaprint.sources.hash_lists import HashList, HashSource, read_hash_list
 
 log = logging.getLogger(__name__)
-_LARGEST_BROADCAST_ROWS = 100_000
 
 
 def join(
@@ -124,5 +124,5 @@ def _rows_per_code(hashes: HashList) -> DataFrame:
 
 def _with_ids(pairs: DataFrame, hashes: HashList, side: str) -> DataFrame:
     """The hint keeps Spark from broadcasting the pairs, whose number it cannot foresee."""
-    hint = "broadcast" if hashes.count <= _LARGEST_BROADCAST_ROWS else "merge"
-    return pairs.join(hashes.rows.toDF(f"{side}_id", f"{side}_code").hint(hint), f"{side}_code").drop(f"{side}_code")
+    ids = sized(hashes.rows.toDF(f"{side}_id", f"{side}_code"), hashes.count)
+    return pairs.join(ids, f"{side}_code").drop(f"{side}_code")

@@ -18,13 +18,20 @@ def register(spark: SparkSession, lake: Location, *, database: str | None = None
     _register(Lake(spark, lake), [*VIEWS, *FUNCTIONS, JOIN_FUNCTION], database)
 
 
-def sql(spark: SparkSession, query: str, lake: Location) -> DataFrame:
-    """Run one query over the lake. A statement that would write is refused before it runs."""
-    query = query.strip().rstrip("; \t\r\n")
-    if shown := re.fullmatch(r"(?i)show\s+(tables|views)|desc(?:ribe)?\s+(?:table\s+)?(\w+)", query):
-        _register(Lake(spark, lake), VIEWS if shown[1] else [shown[2].lower()], None)
+def sql(spark: SparkSession, query: str, lake: Location, *, once: bool = False) -> DataFrame:
+    """Run one query over the lake. A statement that would write is refused before it runs.
+
+    The names that it uses stay in the session. With `once` they no longer follow the lake, which starts quicker.
+    """
+    query, opened = query.strip().rstrip("; \t\r\n"), Lake(spark, lake)
+    shown = re.fullmatch(r"(?i)show\s+(tables|views)|desc(?:ribe)?\s+(?:table\s+)?(\w+)", query)
+    names = set(VIEWS if shown and shown[1] else re.findall(r"\w+", query.lower()))
+    current = names & VIEWS.keys() if once else set()
+    for name in current:
+        opened.view(name).createOrReplaceTempView(name)
+    _register(opened, names - current, None)
+    if shown:
         return spark.sql(query)
-    _register(Lake(spark, lake), set(re.findall(r"\w+", query.lower())), None)
     explain = re.match(r"(?i)explain\s+((extended|formatted|cost|codegen)\s+)?", query)
     try:
         # Spark's grammar allows only a query here, and nothing runs.

@@ -11,6 +11,7 @@ from pyspark.sql.types import ArrayType, FloatType, NumericType
 from mediaprint.engine.sharing import share
 from mediaprint.errors import MediaprintError
 from mediaprint.features.vector import VectorFeatures, matrix_of
+from mediaprint.lake.lake import quoted_name
 from mediaprint.models.model import Model
 from mediaprint.models.trained import trained_model
 from mediaprint.pipelines.summaries import summarise
@@ -83,7 +84,7 @@ def _part_of(batch: pa.RecordBatch) -> TrainingSet:
 def _array(rows: DataFrame, name: str) -> Column:
     if name not in rows.columns:
         raise MediaprintError(f"There is no column {name!r}: choose from {', '.join(rows.columns)}.")
-    kind, column = rows.schema[name].dataType, F.col("`" + name.replace("`", "``") + "`")
+    kind, column = rows.schema[name].dataType, F.col(quoted_name(name))
     if kind.simpleString() == "vector":
         from pyspark.ml.functions import vector_to_array
 

@@ -55,7 +55,7 @@ class Content:
                 self._loaded = self._read_sequential(container)
             whole = None if self._loaded is not None else store_of(path).open(container or path)
         except (OSError, EOFError) as error:
-            raise StoreError(_cause(error)) from None
+            raise StoreError(read_failure(error)) from None
         if whole is None:
             yield io.BytesIO(self._loaded or b"")
             return
@@ -65,7 +65,7 @@ class Content:
         finally:
             whole.close()
             if window.failure:
-                raise StoreError(_cause(window.failure)) from None
+                raise StoreError(read_failure(window.failure)) from None
 
     def _is_sequential(self) -> bool:
         """Read through one cached handle, so not from several threads."""
@@ -119,7 +119,7 @@ def overlapped(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
             yield pending.popleft().result()
 
 
-def _cause(error: Exception) -> str:
+def read_failure(error: Exception) -> str:
     return f"could not be read: {getattr(error, 'strerror', None) or error}"
 
 

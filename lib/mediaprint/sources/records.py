@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.roots import Root, Walk, resolve_roots, walk_files
+from mediaprint.sources.roots import DELTA_LOG, Root, Walk, resolve_roots, walk_files
 from mediaprint.sources.store import Entry, find, literal_uri, spark_uri, store_of
 from mediaprint.sources.text_tables import Headless, TextLayout, find_layout, one_path_per_line, text_rows
 
@@ -19,7 +19,7 @@ _BATCH_ROWS = 10_000
 
 
 def is_delta(path: str) -> bool:
-    return find(f"{path}/_delta_log") is not None
+    return find(f"{path}/{DELTA_LOG}") is not None
 
 
 def read_table(spark: SparkSession, source: str, known_columns: Sequence[str]) -> DataFrame:

@@ -15,7 +15,7 @@ from mediaprint.engine.sharing import task_slots
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import quoted_name
 from mediaprint.lake.schemas import LISTING
-from mediaprint.sources.content import overlapped
+from mediaprint.sources.content import overlapped, read_failure
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import UNAVAILABLE, as_member, file_row
 from mediaprint.sources.parquet_cells import cell_path, media_column, require_columns
@@ -101,7 +101,6 @@ def _manifest_row(manifest: str, id_column: str | None, layout: Layout, row: Row
         if entry.size is None:
             raise MediaprintError("is a folder")
     except (OSError, ValueError, MediaprintError) as error:
-        cause = f"could not be read: {getattr(error, 'strerror', None) or error}"
         path = path.partition("?")[0] if "://" in path else path  # a signed URL's query is a credential
-        return {"root": manifest, "path": path, "status": UNAVAILABLE, "error": cause} | described
+        return {"root": manifest, "path": path, "status": UNAVAILABLE, "error": read_failure(error)} | described
     return file_row(manifest, entry) | described
