@@ -38,6 +38,19 @@ def lake_copy(corpus_lake, tmp_path):
 
 
 @pytest.fixture
+def as_if_large(monkeypatch):
+    """From the call on, a lake of a few files is treated as one of millions that gains a few."""
+
+    def switch():
+        monkeypatch.setattr("mediaprint.pipelines.candidates.MANY_CODES", 0)
+        monkeypatch.setattr("mediaprint.pipelines.candidates.LOPSIDED", 0)
+        monkeypatch.setattr("mediaprint.pipelines.contents.CONTENTS_PER_LOOK_UP", 0.01)
+        monkeypatch.setattr("mediaprint.lake.lake.LARGE_TABLE_BYTES", 0)
+
+    return switch
+
+
+@pytest.fixture
 def command(spark, capsys):
     """Runs the command in this process, on the tests' session. Gives the exit code, stdout and stderr."""
     import logging

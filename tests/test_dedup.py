@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from collections import Counter
@@ -7,7 +8,7 @@ import pytest
 from PIL import ImageOps, PngImagePlugin
 
 import mediaprint
-from corpus import assert_right_plan, name_of, photo, texture
+from corpus import assert_right_plan, drift, name_of, photo, texture, write_video
 from mediaprint import MediaprintError, Searching
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
@@ -19,10 +20,12 @@ def dropped(plan):
     return {name_of(row.path): name_of(row.keeper_path) for row in plan.collect() if not row.keep}
 
 
-def last_summary(spark, lake):
-    import json
+def last_run(spark, lake):
+    return Lake(spark, lake).read("runs").orderBy("run_id").tail(1)[0]
 
-    return json.loads(Lake(spark, lake).read("runs").orderBy("run_id").tail(1)[0].summary)
+
+def last_summary(spark, lake):
+    return json.loads(last_run(spark, lake).summary)
 
 
 def test_the_plan_drops_copies_and_keeps_edits(spark, corpus_lake):
@@ -39,19 +42,26 @@ def test_a_changed_rule_compares_nothing_again(spark, lake_copy):
     assert last_summary(spark, lake_copy)["compared"] == 0
 
 
-def test_an_incremental_run_equals_one_from_scratch_and_keepers_stay(spark, corpus, lake_copy, tmp_path):
+def test_an_incremental_run_equals_one_from_scratch_and_keepers_stay(spark, corpus, lake_copy, tmp_path, as_if_large):
     (new := tmp_path / "new").mkdir()
     ImageOps.flip(photo("chelsea")).save(new / "flipped.jpg")
     photo("coffee").save(new / "coffee.jpg", quality=92)
     shutil.copy(corpus / "chelsea.png", new / "c.png")
+    write_video(drift(1, 10)[16:], new / "excerpt.mp4")
+    large = shutil.copytree(lake_copy, tmp_path / "large")
 
     later = mediaprint.dedup(spark, new, lake_copy)
     scratch = mediaprint.dedup(spark, [corpus, new], tmp_path / "scratch")
+    as_if_large()
+    scanned = mediaprint.dedup(spark, new, large)
 
-    assert last_summary(spark, lake_copy)["compared"] == 2
+    assert last_summary(spark, lake_copy)["compared"] == 3
     assert set(later.select("path", "group_id").collect()) == set(scratch.select("path", "group_id").collect())
     assert dropped(later)["c.png"] == "chelsea.png"
     assert dropped(later)["coffee.jpg"] == "coffee.png"
+    assert later.where("path LIKE '%/new/%' AND group_id IS NULL").isEmpty()
+    assert "scan" in last_run(spark, large).timings
+    assert set(scanned.drop("run_id", "attributes").collect()) == set(later.drop("run_id", "attributes").collect())
 
 
 def test_links_protected_files_and_copies_of_a_vanished_keeper_all_stay(spark, tmp_path):

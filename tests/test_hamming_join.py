@@ -11,6 +11,7 @@ from mediaprint.pipelines.join_planner import estimate_hits, plan_join
 from mediaprint.search.cell_recall import cells_reaching
 from mediaprint.search.cells import Cells, train_cells
 from mediaprint.search.grid import Grid
+from mediaprint.search.reach import Reach
 from near_codes import brute_force, clustered_codes
 
 BITS, RADIUS = 259, 60
@@ -117,6 +118,21 @@ def test_recall_says_when_it_had_no_real_pairs():
 
 def test_stored_cells_place_each_code_as_before():
     stored = Cells.from_bytes(replace(CELLS, recall=0.5, recall_basis="some").to_bytes())
-    scores = np.unpackbits(CODES, axis=1).astype(int) @ CELLS.centres.T.astype(int) - CELLS.offsets
-    assert (stored.of(CODES) == np.argsort(-scores, axis=1, kind="stable")[:, :2]).all()
+    assert (stored.of(CODES) == CELLS.of(CODES)).all()
     assert (stored.recall, stored.recall_basis) == (0.5, "some")
+
+
+@pytest.mark.parametrize(("bits", "count"), [(22, 3), (256, 100), (512, 64)])
+def test_a_codes_cells_are_those_with_the_highest_scores(bits, count):
+    codes = np.vstack([clustered_codes(600, bits, bits // 4), np.packbits(np.ones((1, bits), bool), axis=1)])
+    cells = replace(train_cells(codes, count), per_code=3)
+    scores = np.unpackbits(codes, axis=1).astype(int) @ cells.centres.T.astype(int) - cells.offsets
+    assert (cells.of(codes) == np.argsort(-scores, axis=1, kind="stable")[:, :3]).all()
+
+
+@pytest.mark.parametrize("cells", [None, CELLS])
+def test_a_scan_reaches_just_the_codes_that_the_join_finds(cells):
+    few, many = CODES[1::3], CODES[::3]
+    found = {code for code, _, _ in expected(many, few, RADIUS, cells)}
+    assert {code.tobytes() for code in many[Reach(few, RADIUS, cells).covers(many)]} == found
+    assert 50 < len(found) < len(many)

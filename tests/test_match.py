@@ -12,7 +12,7 @@ def outcomes(spark, lake):
     return {name_of(row.path): row.outcome for row in mediaprint.sql(spark, "SELECT * FROM queries", lake).collect()}
 
 
-def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_copy, tmp_path):
+def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_copy, tmp_path, as_if_large):
     (queries := tmp_path / "queries").mkdir()
     shutil.copy(corpus / "chelsea.png", queries / "equal.png")
     photo("chelsea").save(queries / "recompressed.jpg", quality=85)
@@ -22,6 +22,7 @@ def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_co
     Image.fromarray(frames[48]).save(queries / "frame.png")
     texture(7).save(queries / "unrelated.png")
     (queries / "broken.jpg").write_text("no picture")
+    large = shutil.copytree(lake_copy, tmp_path / "large")
 
     rows = mediaprint.match(spark, queries, lake_copy).collect()
 
@@ -45,6 +46,11 @@ def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_co
     assert {name_of(row.query_path) for row in again} == {"later.jpg"}
     assert outcomes(spark, lake_copy)["turned.jpg"] == "already_answered"
     assert mediaprint.sql(spark, "SELECT * FROM match_history", lake_copy).count() == len(rows) + len(again)
+
+    as_if_large()
+    scanned = mediaprint.match(spark, queries, large).collect()
+    assert {row[:-1] for row in scanned} == {row[:-1] for row in rows + again}
+    assert mediaprint.sql(spark, "SELECT * FROM runs WHERE timings.scan > 0", large).count() == 1
 
 
 def test_a_stored_collection_is_matched_with_a_model_that_has_not_seen_it(spark, lake_copy, tmp_path):

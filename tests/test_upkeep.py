@@ -2,6 +2,7 @@ import pyarrow.parquet as pq
 
 import mediaprint
 from corpus import name_of
+from mediaprint.lake.delta_log import live_files
 from mediaprint.lake.lake import Lake
 
 
@@ -17,6 +18,11 @@ def test_remove_leaves_no_trace_and_no_file_marked_for_a_forgotten_keeper(spark,
     plan = {name_of(row.path): row.keep for row in lake.read("decisions").collect()}
     assert plan["coffee-web.webp"] and not plan["astronaut-small.jpg"] and len(plan) == 8
     assert (corpus / "coffee.png").exists()
+    # After merges, overwrites and a vacuum, the files that a checksum lists still hold just what Delta reads.
+    for table in ("files", "fingerprints", "decisions"):
+        ours, deltas = lake.read(table), spark.read.format("delta").load(lake.uri(table))
+        assert live_files(f"{lake.path}/{table}", lake.version(table))
+        assert sorted(map(repr, ours.collect())) == sorted(map(repr, deltas.collect()))
 
 
 def test_compact_merges_files_and_changes_no_answer(spark, corpus, lake_copy):

@@ -3,13 +3,15 @@ from typing import Annotated
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.output import check_output, emit
+from mediaprint.cli.option_groups import output_options, with_options
+from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 from mediaprint.models.catalog import DEFAULT_MODEL
 
 SHOWN_ROWS = 50
 
 
+@with_options(output_options, into="destination")
 def collisions(
     lake: options.LakePath,
     model: options.ModelName = DEFAULT_MODEL,
@@ -20,17 +22,16 @@ def collisions(
     forecast_images: Annotated[float | None, typer.Option(help="Forecast for this many images.")] = None,
     show: Annotated[str | None, typer.Option(help="statistics, curve, buckets, hottest or bits.")] = None,
     lookup: Annotated[bool, typer.Option("--lookup", help="Instead, join --probe and --against on codewords.")] = False,
-    output: options.Output = None,
-    table_format: options.Format = None,
+    *,
+    destination: Destination,
 ) -> None:
     """Measure how a model's codewords collide, and forecast that for a larger corpus."""
     from mediaprint.pipelines.collisions import collisions, listed
     from mediaprint.pipelines.equal_codes import lookup_codewords
 
-    check_output(output, table_format)
     if lookup and (collection or forecast_hours or forecast_images or show):
         raise typer.BadParameter("it takes only --probe and --against.", param_hint="--lookup")
-    spark = spark_for(lake, table_format and output, weight=20)  # a lake holds far more codewords than files
+    spark = spark_for(lake, destination.table, weight=20)  # a lake holds far more codewords than files
     if lookup:
         result = lookup_codewords(spark, lake, model=model, probe=probe or "", against=against or "")
     else:
@@ -45,6 +46,6 @@ def collisions(
             forecast_images=forecast_images,
             show=show,
         )
-    if not output:
+    if not destination.output:
         result = listed(result) if "distinct_codewords" in result.columns else result.drop("correlations")
-    emit(result, output, table_format, rows=SHOWN_ROWS)
+    destination.emit(result, rows=SHOWN_ROWS)

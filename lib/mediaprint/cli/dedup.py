@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.option_groups import reading_options, searching_options, with_options
-from mediaprint.cli.output import check_output, emit, report_on
+from mediaprint.cli.option_groups import output_and_report_options, reading_options, searching_options, with_options
+from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 from mediaprint.models.catalog import DEFAULT_MODEL
-from mediaprint.pipelines.settings import Reading, Searching
+from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
 
 PREFER_HELP = (
     "Comma-separated rules for the keeper, before the default resolution,duration,quality,size: also smallest, newest, "
@@ -16,35 +16,31 @@ PREFER_HELP = (
 )
 
 
-class Drop(StrEnum):
-    identical = "identical"
-    same = "same"
-    edited = "edited"
+Drop = StrEnum("Drop", DROP_LEVELS)  # type: ignore[misc]
 
 
 @with_options(reading_options, into="reading")
 @with_options(searching_options, into="searching")
+@with_options(output_and_report_options, into="destination")
 def dedup(
     lake: options.LakePath,
     sources: options.OptionalSources = None,
     protect: Annotated[list[str] | None, typer.Option(help="A collection that is never dropped. Repeatable.")] = None,
     prefer: Annotated[list[str] | None, typer.Option(help=PREFER_HELP)] = None,
-    drop: Annotated[Drop, typer.Option(help="The loosest relation to its keeper that drops a file.")] = Drop.same,
+    drop: Annotated[Drop, typer.Option(help="The loosest relation to its keeper that drops a file.")] = Drop["same"],
     only: Annotated[list[str] | None, typer.Option(help="Plan for these collections and the protected ones.")] = None,
     model: options.ModelName = DEFAULT_MODEL,
     collection: options.Collection = None,
     explain: options.Explain = False,
-    output: options.Output = None,
-    table_format: options.Format = None,
-    report: options.Report = None,
-    searching: Searching | None = None,
-    reading: Reading | None = None,
+    *,
+    searching: Searching,
+    reading: Reading,
+    destination: Destination,
 ) -> None:
     """Index the sources, group the copies in the lake and plan which to keep. Deletes nothing."""
     from mediaprint.pipelines.dedup import dedup
 
-    check_output(output, table_format, report)
-    spark = spark_for(*sources or (), lake, table_format and output)
+    spark = spark_for(*sources or (), lake, destination.table)
     plan = dedup(
         spark,
         sources,
@@ -60,9 +56,8 @@ def dedup(
         explain=explain,
     )
     if explain:
-        emit(plan, output, table_format)
+        destination.emit(plan)
         return
-    if not output:
-        plan = plan.orderBy(plan.group_id.asc_nulls_last(), plan.keep.desc(), "path")
-    emit(plan, output, table_format, shown=("group_id", "keep", "relation", "reason", "path"), partition_by=["keep"])
-    report_on(spark, lake, report, "dedup")
+    order = plan.group_id.asc_nulls_last(), plan.keep.desc(), "path"
+    destination.emit(plan, shown=("group_id", "keep", "relation", "reason", "path"), order=order, partition_by=["keep"])
+    destination.write_report(spark, lake, "dedup")

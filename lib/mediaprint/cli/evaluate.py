@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.option_groups import with_options
-from mediaprint.cli.output import check_output, emit, print_table, printable
+from mediaprint.cli.option_groups import output_and_report_options, with_options
+from mediaprint.cli.output import Destination, print_table, printable
 from mediaprint.cli.state import spark_for, state
 from mediaprint.evaluation.sample import Sample
 from mediaprint.models.catalog import DEFAULT_MODEL
@@ -38,6 +38,7 @@ def sample_options(
 
 
 @with_options(sample_options, into="sample")
+@with_options(output_and_report_options, into="destination")
 def evaluate(
     sources: options.Sources,
     model: options.ModelNames = None,
@@ -47,20 +48,18 @@ def evaluate(
     unrelated: Annotated[
         list[str] | None, typer.Option(help="A source that is compared but never edited.", rich_help_panel=SAMPLE)
     ] = None,
-    output: options.Output = None,
-    table_format: options.Format = None,
     table: Annotated[Table, typer.Option(help="What --output holds.", rich_help_panel=options.OUTPUT)] = Table.edits,
-    report: options.Report = None,
     media_column: options.MediaColumn = None,
-    sample: Any = None,
+    *,
+    sample: Sample,
+    destination: Destination,
 ) -> None:
     """Measure models on your own media: recall per edit, false matches, speed, and a radius to use."""
     from mediaprint.pipelines.evaluate import evaluation_tables
     from mediaprint.sources.layout import Layout
 
-    check_output(output, table_format, report)
     evaluation = evaluation_tables(
-        spark_for(*sources, *(unrelated or ()), lake, output if table_format else None),
+        spark_for(*sources, *(unrelated or ()), lake, destination.table),
         sources,
         model=model or DEFAULT_MODEL,
         lake=lake,
@@ -70,14 +69,14 @@ def evaluate(
         corpus_size=corpus_size,
         layout=Layout(media_column),
     )
-    if output:
-        emit(getattr(evaluation, table), output, table_format)
-    if report:
+    if destination.output:
+        destination.emit(getattr(evaluation, table))
+    if destination.report:
         from mediaprint.pipelines.report import evaluation_report
 
-        evaluation_report(evaluation, report)
+        evaluation_report(evaluation, destination.report)
     if not state.json:
-        _print(evaluation, details=not output)
+        _print(evaluation, details=not destination.output)
     elif not lake:  # with one, the run prints its own summary, and the results are in its tables
         typer.echo(json.dumps({"command": "evaluate", "results": evaluation.summary.toArrow().to_pylist()}))
 

@@ -1,6 +1,6 @@
 from mediaprint.cli import options
-from mediaprint.cli.option_groups import reading_options, with_options
-from mediaprint.cli.output import check_output, emit
+from mediaprint.cli.option_groups import reading_options, summary_options, with_options
+from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 from mediaprint.lake.schemas import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
@@ -8,18 +8,21 @@ from mediaprint.pipelines.settings import Reading
 
 
 @with_options(reading_options, into="reading")
+@with_options(summary_options, into="destination")
 def index(
     sources: options.Sources,
     lake: options.LakePath,
     model: options.ModelNames = None,
     collection: options.Collection = None,
-    output: options.Output = None,
-    reading: Reading | None = None,
+    *,
+    reading: Reading,
+    destination: Destination,
 ) -> None:
     """Fingerprint the files that are new or changed, and forget those that are gone."""
     from mediaprint.pipelines.index import index
 
-    check_output(output, None)
     spark = spark_for(*sources, lake)
     names = model or DEFAULT_MODEL
-    emit(index(spark, sources, lake, model=names, collection=collection or DEFAULT_COLLECTION, reading=reading), output)
+    destination.emit(
+        index(spark, sources, lake, model=names, collection=collection or DEFAULT_COLLECTION, reading=reading)
+    )

@@ -3,8 +3,8 @@ from typing import Annotated, Any
 
 import typer
 
-from mediaprint.cli import options
-from mediaprint.cli.output import announce, check_output, emit
+from mediaprint.cli.option_groups import output_options, with_options
+from mediaprint.cli.output import Destination, announce
 from mediaprint.cli.state import spark_for, state
 
 TABLE_HELP = "Parquet, Delta, CSV or JSON Lines with `id` and hex `hash` columns, or a list of hashes."
@@ -14,6 +14,7 @@ def _column(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="Columns")
 
 
+@with_options(output_options, into="destination")
 def join(
     left: Annotated[str, typer.Argument(help=TABLE_HELP)],
     radius: Annotated[int, typer.Option(help="The most bits in which a pair may differ.", min=0, max=512)],
@@ -28,21 +29,19 @@ def join(
     hash_column: Annotated[str | None, _column("The column of hashes.")] = None,
     right_id_column: Annotated[str | None, _column("RIGHT's column of ids, if it differs.")] = None,
     right_hash_column: Annotated[str | None, _column("RIGHT's column of hashes, if it differs.")] = None,
-    output: options.Output = None,
-    table_format: options.Format = None,
+    *,
+    destination: Destination,
 ) -> None:
     """Find the pairs of hashes within a Hamming radius, in one table or between two."""
     from mediaprint.pipelines.join import PlannedJoin, read_sides
 
     started = time.monotonic()
-    check_output(output, table_format)
-    spark = spark_for(left, right, table_format and output)
+    spark = spark_for(left, right, destination.table)
     sides = read_sides(spark, left, right, id_column, hash_column, right_id_column, right_hash_column)
     planned = PlannedJoin.of(*sides, radius=radius, recall=None if exact else recall)
     summary = planned.explanation() if explain else planned.summary()
     if not explain:
-        pairs = planned.pairs()
-        emit(pairs if output else pairs.orderBy("distance", "left_id", "right_id"), output, table_format)
+        destination.emit(planned.pairs(), order=("distance", "left_id", "right_id"))
     elif not state.json:
         typer.echo("\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in summary.items()))
         return

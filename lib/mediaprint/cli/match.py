@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.option_groups import reading_options, searching_options, with_options
-from mediaprint.cli.output import check_output, emit, report_on
+from mediaprint.cli.option_groups import output_and_report_options, reading_options, searching_options, with_options
+from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 from mediaprint.pipelines.settings import Reading, Searching
 
@@ -14,6 +14,7 @@ QUERIES_HELP = "The collection to look for; with sources, the one to keep them i
 
 @with_options(reading_options, into="reading")
 @with_options(searching_options, into="searching")
+@with_options(output_and_report_options, into="destination")
 def match(
     lake: options.LakePath,
     sources: options.OptionalSources = None,
@@ -25,17 +26,15 @@ def match(
     only_new: Annotated[bool, typer.Option("--only-new", help="Skip the queries that were answered before.")] = False,
     model: Annotated[str | None, typer.Option(help=f"{options.MODEL_HELP} Default: gradient.")] = None,
     explain: options.Explain = False,
-    output: options.Output = None,
-    table_format: options.Format = None,
-    report: options.Report = None,
-    searching: Searching | None = None,
-    reading: Reading | None = None,
+    *,
+    searching: Searching,
+    reading: Reading,
+    destination: Destination,
 ) -> None:
     """Find files, or a stored collection, among the lake's references."""
     from mediaprint.pipelines.match import match
 
-    check_output(output, table_format, report)
-    spark = spark_for(*sources or (), lake, hashes, table_format and output)
+    spark = spark_for(*sources or (), lake, hashes, destination.table)
     matches = match(
         spark,
         sources,
@@ -50,9 +49,8 @@ def match(
         explain=explain,
     )
     if explain:
-        emit(matches, output, table_format)
+        destination.emit(matches)
         return
-    if not output:
-        matches = matches.orderBy("query_path", "query_start_s", matches.score.desc())
-    emit(matches, output, table_format, shown=SHOWN, partition_by=["relation"])
-    report_on(spark, lake, report, "match")
+    order = "query_path", "query_start_s", matches.score.desc()
+    destination.emit(matches, shown=SHOWN, order=order, partition_by=["relation"])
+    destination.write_report(spark, lake, "match")

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any
 
 from mediaprint.cli import options
+from mediaprint.cli.output import Destination
 from mediaprint.pipelines.settings import DEFAULT_BUDGET, TIMEOUT_S, Reading, Searching
 from mediaprint.sources.layout import Layout
 
@@ -24,7 +25,7 @@ def with_options(builder: Callable[..., Any], into: str | None = None) -> Callab
 
         own = inspect.signature(command, eval_str=True).parameters
         parameters = [*(parameter for name, parameter in own.items() if name != into), *added.values()]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__signature__ = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
 
@@ -49,3 +50,17 @@ def searching_options(
     radius: options.Radius = None, budget: options.Budget = DEFAULT_BUDGET, exact: options.Exact = False
 ) -> Searching:
     return Searching(radius, budget, exact)
+
+
+def summary_options(output: options.Output = None) -> Destination:
+    return Destination(output)
+
+
+def output_options(output: options.Output = None, table_format: options.Format = None) -> Destination:
+    return Destination(output, table_format)
+
+
+def output_and_report_options(
+    output: options.Output = None, table_format: options.Format = None, report: options.Report = None
+) -> Destination:
+    return Destination(output, table_format, report)

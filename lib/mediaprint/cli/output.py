@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,12 @@ import typer
 
 from mediaprint.cli.state import state
 from mediaprint.errors import MediaprintError
+from mediaprint.sources.destinations import check_destination
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import Column, DataFrame, SparkSession
 
 SHOWN_ROWS = 20
 
@@ -24,36 +26,51 @@ class TableFormat(StrEnum):
     delta = "delta"
 
 
-def check_output(output: str | None, table_format: TableFormat | None, report: str | None = None) -> None:
-    """Refuse a bad destination before the work starts."""
-    from mediaprint.sources.destinations import check_destination
+@dataclass(frozen=True)
+class Destination:
+    """A bad one is refused here, before the work starts."""
 
-    if output:
-        check_destination(output, table_format)
-    elif table_format:
-        raise MediaprintError("--format needs --output, the folder for the table.")
-    if report:
-        from mediaprint.report.page import check_page_path
+    output: str | None = None
+    table_format: TableFormat | None = None
+    report: str | None = None
 
-        check_page_path(report)
+    def __post_init__(self) -> None:
+        if self.output:
+            check_destination(self.output, self.table_format)
+        elif self.table_format:
+            raise MediaprintError("--format needs --output, the folder for the table.")
+        if self.report:
+            from mediaprint.report.page import check_page_path
 
+            check_page_path(self.report)
 
-def emit(
-    result: DataFrame,
-    output: str | None = None,
-    table_format: TableFormat | None = None,
-    *,
-    shown: Sequence[str] = (),
-    partition_by: Sequence[str] = (),
-    rows: int = SHOWN_ROWS,
-) -> None:
-    """Write the whole result, or print its first rows with the `shown` columns."""
-    from mediaprint.pipelines.export import export
+    @property
+    def table(self) -> str | None:
+        """The folder that Spark itself writes to."""
+        return self.output if self.table_format else None
 
-    if output:
-        export(result, output, table_format, partition_by)
-    elif not state.json:
-        print_table(result.select(*shown) if shown else result, rows)
+    def emit(
+        self,
+        result: DataFrame,
+        *,
+        shown: Sequence[str] = (),
+        order: Sequence[Column | str] = (),
+        partition_by: Sequence[str] = (),
+        rows: int = SHOWN_ROWS,
+    ) -> None:
+        """Write the whole result, or print its first rows in `order`, with the `shown` columns."""
+        from mediaprint.pipelines.export import export
+
+        if self.output:
+            export(result, self.output, self.table_format, partition_by)
+        elif not state.json:
+            print_table((result.orderBy(*order) if order else result).select(*shown or "*"), rows)
+
+    def write_report(self, spark: SparkSession, lake: str, section: str) -> None:
+        if self.report:
+            from mediaprint.pipelines.report import write_report
+
+            write_report(spark, lake, self.report, sections=[section])
 
 
 def print_table(frame: DataFrame, limit: int = SHOWN_ROWS) -> None:
@@ -84,10 +101,3 @@ def _cell(value: object) -> str:
 def announce(summary: dict[str, object]) -> None:
     """The closing summary of a command that records no run."""
     logging.getLogger(__name__).info("%s", summary, extra={"summary": summary})
-
-
-def report_on(spark: SparkSession, lake: str, path: str | None, section: str) -> None:
-    if path:
-        from mediaprint.pipelines.report import write_report
-
-        write_report(spark, lake, path, sections=[section])

@@ -6,8 +6,9 @@ import typer
 
 from mediaprint.cli import options
 from mediaprint.cli.state import spark_for, state
+from mediaprint.pipelines.settings import DEFAULT_SAMPLE, LARGEST_SAMPLE, REPORT_SECTIONS
 
-Section = StrEnum("Section", ["dedup", "match", "collisions", "evaluate"])
+Section = StrEnum("Section", REPORT_SECTIONS)  # type: ignore[misc]
 PICTURES_HELP = "Default: shown, except in a lake without thumbnails and for files that matched a hash list."
 
 
@@ -15,7 +16,9 @@ def report(
     lake: options.LakePath,
     output: Annotated[str, typer.Option("--output", "-o", help="The HTML file to write.")] = "report.html",
     section: Annotated[list[Section] | None, typer.Option(help="Show only this. Repeatable.")] = None,
-    sample: Annotated[int, typer.Option(help="How many groups and matches to show.", min=1, max=500)] = 24,
+    sample: Annotated[
+        int, typer.Option(help="How many groups and matches to show.", min=1, max=LARGEST_SAMPLE)
+    ] = DEFAULT_SAMPLE,
     pictures: Annotated[bool | None, typer.Option(help=PICTURES_HELP, show_default=False)] = None,
 ) -> None:
     """Write a lake's latest results as one HTML page that works offline."""

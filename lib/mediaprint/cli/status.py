@@ -1,23 +1,24 @@
 import json
 
 from mediaprint.cli import options
-from mediaprint.cli.output import check_output, emit, print_table
+from mediaprint.cli.option_groups import output_options, with_options
+from mediaprint.cli.output import Destination, print_table
 from mediaprint.cli.state import spark_for, state
 
 SHOWN_RUNS = 5
 
 
-def status(lake: options.LakePath, output: options.Output = None, table_format: options.Format = None) -> None:
+@with_options(output_options, into="destination")
+def status(lake: options.LakePath, *, destination: Destination) -> None:
     """Show what a lake holds, its models and its latest runs."""
     from mediaprint.lake.folder import LakeFolder
     from mediaprint.lake.lake import Lake
     from mediaprint.pipelines.upkeep import status
 
-    check_output(output, table_format)
     LakeFolder(lake)  # a wrong path needs no JVM to tell
-    spark = spark_for(lake, table_format and output)
-    if output:
-        emit(status(spark, lake), output, table_format)
+    spark = spark_for(lake, destination.table)
+    if destination.output:
+        destination.emit(status(spark, lake))
         return
     opened = Lake(spark, lake)
     runs = opened.read("runs").orderBy("run_id", ascending=False).limit(SHOWN_RUNS)

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from mediaprint.cli import options
-from mediaprint.cli.output import check_output, emit
+from mediaprint.cli.option_groups import summary_options, with_options
+from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 
 METHODS = "Methods"
@@ -15,6 +16,7 @@ def _tuning(text: str, **settings: Any) -> Any:
     return typer.Option(help=text, rich_help_panel=METHODS, **settings)
 
 
+@with_options(summary_options, into="destination")
 def train(
     lake: options.LakePath,
     name: Annotated[str, typer.Option(help="The new model's name, for --model.")],
@@ -32,13 +34,13 @@ def train(
     smoothing: Annotated[float | None, _tuning("random, iter: sigma of the matrices' low-pass filter.")] = None,
     leading_bits: Annotated[str | None, _tuning("svd: bits for the first projections, such as 3,2,2.")] = None,
     media_column: options.MediaColumn = None,
-    output: options.Output = None,
+    *,
+    destination: Destination,
 ) -> None:
     """Fit a model to your media, and store it in the lake."""
     from mediaprint.pipelines.train import train
     from mediaprint.sources.layout import Layout
 
-    check_output(output, None)
     leading, parameters = _whole_numbers(leading_bits), dict(map(_parameter, parameter or ()))
     summary = train(
         spark_for(*sources or (), lake),
@@ -57,7 +59,7 @@ def train(
         save=save,
         layout=Layout(media_column),
     )
-    emit(summary, output)
+    destination.emit(summary)
 
 
 def _whole_numbers(text: str | None) -> list[int]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mediaprint.errors import MediaprintError
 from mediaprint.features.contract import Features, Vectors
-from mediaprint.search.pictures import make_thumbnail
+from mediaprint.media.thumbnails import make_thumbnail
 
 if TYPE_CHECKING:
     from mediaprint.media.stills import Still

@@ -12,7 +12,7 @@ from mediaprint.errors import MediaprintError
 from mediaprint.features.contract import Features, Vectors
 from mediaprint.features.tensor_representation import self_representation
 from mediaprint.features.tensor_views import PICTURE_SIDE, block_corners, gram_matrices, views_of
-from mediaprint.search.pictures import make_thumbnail
+from mediaprint.media.thumbnails import make_thumbnail
 
 if TYPE_CHECKING:
     from mediaprint.media.stills import Still

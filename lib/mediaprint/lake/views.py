@@ -91,7 +91,7 @@ def view_query(lake: Lake, name: str) -> str:
 def current_view(lake: Lake, name: str) -> DataFrame:
     # A table that is committed last is read first, so that all it refers to is there.
     tables = sorted((table for table in TABLES if f"{{{table}}}" in VIEWS[name]), key=lambda t: t not in COMMITTED_LAST)
-    return lake.spark.sql(_over(lake, name, "{{{}}}".format), **{table: lake.read(table) for table in tables})
+    return lake.spark.sql(_over(lake, name, "{{{}}}".format), None, **{table: lake.read(table) for table in tables})
 
 
 def _over(lake: Lake, name: str, source: Callable[[str], str]) -> str:

@@ -28,7 +28,6 @@ def resized(grey: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def encode_thumbnail(small: np.ndarray, box: Box) -> bytes:
-
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes() + bytes(box)
 
 

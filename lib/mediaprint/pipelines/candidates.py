@@ -61,7 +61,7 @@ class Finder:
 
     def is_lopsided(self, few: Size, many: Size) -> bool:
         """Whether `within_reach` is the quicker start."""
-        most = FEW_PROBES_IN_CELLS if self.cells and not self.searching.exact else FEW_PROBES
+        most = FEW_PROBES_IN_CELLS if self.cells else FEW_PROBES
         fits = 0 < probe_count(self.model, few, False) <= most
         return fits and not self.explaining and many.codes > max(MANY_CODES, LOPSIDED * few.codes)
 
@@ -69,9 +69,8 @@ class Finder:
         self, prints: DataFrame, wanted: DataFrame, few: DataFrame, meetings: Sequence[tuple[Picker, Picker]]
     ) -> tuple[DataFrame, Size]:
         """The fingerprints of the `wanted` `media_id`s that a join with the `few` could find, and their size."""
-        cells = None if self.searching.exact else self.cells
         with self.run.phase("scan", "Scanning the lake's codes"):
-            near = self.run.materialise(near_contents(with_codes(prints), few, meetings, self.radius, cells))
+            near = self.run.materialise(near_contents(with_codes(prints), few, meetings, self.radius, self.cells))
             near = near.join(among(wanted, near.select("media_id"), near.count()), "media_id", "semi")
             near = self.run.materialise(near)
             return near, size_of(near)
@@ -96,7 +95,7 @@ class Finder:
             nearest=self.nearest,
             recall=None if self.searching.exact else RECALL,
             recall_radius=round(EDIT_DISTANCE * self.model.bits),
-            cells=None if self.searching.exact else self.cells,
+            cells=self.cells,
         )
         log.info("%s", plan.describe())
         self.cells = self.cells or plan.cells
@@ -136,10 +135,8 @@ class Finder:
         )
 
     def summary(self) -> dict[str, object]:
-        recalls = [plan.recall for plan in self.plans if not plan.exact]
-        return {"radius": self.radius, "exact": not recalls} | (
-            {"measured_recall": round(min(recalls), 4)} if recalls and all(recalls) else {}
-        )
+        recall = {"measured_recall": round(self.cells.recall, 4)} if self.cells else {}
+        return {"radius": self.radius, "exact": not self.cells, **recall}
 
     def explain(self, queries: Size, files: DataFrame | None) -> DataFrame:
         """What the joins would cost, and at most how much verifying of the `files` would follow."""

@@ -12,7 +12,8 @@ from mediaprint.errors import StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.reading import SLOWEST_DECODING, TIMEOUT_S, identified, opened
+from mediaprint.pipelines.reading import SLOWEST_DECODING, identified, opened
+from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content
 
 Row = dict[str, Any]

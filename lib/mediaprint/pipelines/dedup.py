@@ -16,11 +16,10 @@ from mediaprint.pipelines.candidates import Finder
 from mediaprint.pipelines.collections import require_collections
 from mediaprint.pipelines.contents import fingerprints_of, with_content
 from mediaprint.pipelines.index import index_roots, read_unseen
-from mediaprint.pipelines.keepers import DROP_LEVELS
 from mediaprint.pipelines.pairs import Pairing
 from mediaprint.pipelines.plan import decide, has_company, whole_plan
 from mediaprint.pipelines.preference import keeper_order, named_columns, rules_in
-from mediaprint.pipelines.settings import Reading, Searching
+from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
 from mediaprint.sources.roots import Sources, as_list, resolve_roots
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from mediaprint.pipelines.settings import DROP_LEVELS
 from mediaprint.sources.content import is_unchanged
 
 Row = dict[str, Any]
-DROP_LEVELS = ("identical", "same", "edited")
 WHOLE_VIDEO = 0.98
 
 

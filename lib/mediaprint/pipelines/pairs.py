@@ -87,9 +87,10 @@ class Pairing:
     def _plan(self, total: Size) -> None:
         finder = self.finder
         finder.narrow_for(total, total)
+        stored = None if finder.searching.exact else load_cells(self.run.lake, self.model, finder.radius, total.codes)
+        finder.cells = stored
         if not self.new.contents:
             return
-        finder.cells = stored = load_cells(self.run.lake, self.model, finder.radius, total.codes)
         is_new = F.isnull("budget_reached")
         new = fingerprints_among(self.prints, self.contents.where(is_new), self.new.contents, total.contents)
         new, old_ids, old_size = with_codes(new), self.contents.where(~is_new).select("media_id"), self.old

@@ -12,13 +12,12 @@ from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.pipelines.report_pictures import fetch_pictures
 from mediaprint.pipelines.report_samples import dedup_sample, match_sample, overview, rows_of
+from mediaprint.pipelines.settings import DEFAULT_SAMPLE, LARGEST_SAMPLE, REPORT_SECTIONS
 from mediaprint.report.gallery import Gallery, Shown
 from mediaprint.report.page import check_page_path, write_page
 from mediaprint.sources.roots import as_list
 from mediaprint.sources.store import canonical
 
-SECTIONS = ("dedup", "match", "collisions", "evaluate")
-LARGEST_SAMPLE = 500
 COLLISION_RUNS = 8
 
 
@@ -28,14 +27,14 @@ def write_report(
     path: Location,
     sections: str | Sequence[str] | None = None,
     *,
-    sample: int = 24,
+    sample: int = DEFAULT_SAMPLE,
     pictures: bool | None = None,
 ) -> DataFrame:
     """Write the page, and return one row with its path and size. `sample` is how many groups and matches it shows.
 
     Unless `pictures` is True, a lake that stores no thumbnails gets none, and nor does a file that matched a hash list.
     """
-    sections = as_list(sections) or SECTIONS
+    sections = as_list(sections) or REPORT_SECTIONS
     _check(path, sections, sample)
     store, gallery = Lake(spark, lake), Gallery()
     runs = _latest_runs(store, sections)
@@ -63,8 +62,8 @@ def evaluation_report(evaluation: Sequence[DataFrame], path: Location) -> None:
 
 def _check(path: Location, sections: Sequence[str], sample: int) -> None:
     check_page_path(path)
-    if unknown := sorted(set(sections) - set(SECTIONS)):
-        raise MediaprintError(f"A report has no section {unknown[0]!r}: choose from {', '.join(SECTIONS)}.")
+    if unknown := sorted(set(sections) - set(REPORT_SECTIONS)):
+        raise MediaprintError(f"A report has no section {unknown[0]!r}: choose from {', '.join(REPORT_SECTIONS)}.")
     if not 1 <= sample <= LARGEST_SAMPLE:
         raise MediaprintError(f"A report's sample is from 1 to {LARGEST_SAMPLE}; `sql` and --output give every row.")
 

@@ -11,8 +11,8 @@ from mediaprint.engine.sharing import task_slots
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake
 from mediaprint.media.thumbnails import thumbnail_picture
-from mediaprint.pipelines.reading import TIMEOUT_S
 from mediaprint.pipelines.report_samples import rows_of
+from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.report.gallery import Shown
 from mediaprint.report.previews import preview, previews_of
 from mediaprint.sources.content import LOCATION

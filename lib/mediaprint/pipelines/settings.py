@@ -1,4 +1,4 @@
-"""The settings that several operations share."""
+"""The settings that several operations, or an operation and its command, share."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,10 @@ from mediaprint.sources.layout import Layout
 
 TIMEOUT_S = 120
 DEFAULT_BUDGET = 32
+DROP_LEVELS = ("identical", "same", "edited")
+RETAINED_HOURS = 168
+REPORT_SECTIONS = ("dedup", "match", "collisions", "evaluate")
+DEFAULT_SAMPLE, LARGEST_SAMPLE = 24, 500
 
 
 @dataclass(frozen=True)

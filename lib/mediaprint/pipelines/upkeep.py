@@ -13,10 +13,9 @@ from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.collections import require_collections
+from mediaprint.pipelines.settings import RETAINED_HOURS
 from mediaprint.sources.roots import MAGIC, Sources, as_list
 from mediaprint.sources.store import canonical
-
-RETAINED_HOURS = 168
 
 
 def status(spark: SparkSession, lake: Location) -> DataFrame:

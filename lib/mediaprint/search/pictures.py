@@ -8,12 +8,10 @@ import numpy as np
 from mediaprint.features.gradient import CROPS, PLAIN, TRIMMED, WHOLE, GradientFeatures, describe_variants
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.media.orientation import INVERSE, orient
-from mediaprint.media.thumbnails import make_thumbnail, thumbnail_box, thumbnail_picture
+from mediaprint.media.thumbnails import thumbnail_box, thumbnail_picture
 from mediaprint.models.catalog import builtin_model
 from mediaprint.models.model import Model
 from mediaprint.search.registration import agreement, agreement_in_place
-
-__all__ = ["compare_stills", "make_thumbnail", "thumbnail_picture"]
 
 LEAST_AGREEMENT = 0.965
 _UNVERIFIED_SHARE_OF_RADIUS = 0.6

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, TypeVar
 from blake3 import blake3
 
 from mediaprint.errors import StoreError
+from mediaprint.sources.ranges import RangeFile
 from mediaprint.sources.store import canonical, find, is_s3, store_of
 
 T = TypeVar("T")
@@ -59,9 +60,9 @@ class Content:
         if whole is None:
             yield io.BytesIO(self._loaded or b"")
             return
-        window = _Window(whole, self.location["position"] or 0, self.location["size"])
+        window = _Window(whole, self.location["position"] or 0)
         try:
-            yield io.BufferedReader(window, 1 << 16)
+            yield io.BufferedReader(RangeFile(window.read, self.location["size"]), 1 << 16)
         finally:
             whole.close()
             if window.failure:
@@ -128,29 +129,17 @@ def _open_gzip(path: str, stamp: str) -> gzip.GzipFile:
     return gzip.GzipFile(fileobj=store_of(path).open(path))
 
 
-class _Window(io.RawIOBase):
-    """A span of a file. It remembers a failed read, which a decoder would report as damage."""
+class _Window:
+    """A file from `start` on. It remembers a failed read, which a decoder would report as damage."""
 
-    def __init__(self, file: BinaryIO, start: int, size: int) -> None:
-        self.file, self.start, self.size, self.position = file, start, size, 0
+    def __init__(self, file: BinaryIO, start: int) -> None:
+        self.file, self.start = file, start
         self.failure: OSError | None = None
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self.position = max(0, offset + (0, self.position, self.size)[whence])
-        return self.position
-
-    def readinto(self, buffer: Any) -> int:
+    def read(self, offset: int, size: int) -> bytes:
         try:
-            self.file.seek(self.start + self.position)
-            data = self.file.read(max(0, min(len(buffer), self.size - self.position)))
+            self.file.seek(self.start + offset)
+            return self.file.read(size)
         except OSError as error:
-            self.failure, data = error, b""
-        buffer[: len(data)] = data
-        self.position += len(data)
-        return len(data)
+            self.failure = error
+            return b""

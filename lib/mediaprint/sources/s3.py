@@ -7,9 +7,10 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, BinaryIO
 
+from mediaprint.sources.ranges import RangeFile
 from mediaprint.sources.store import Entry
 
 READ_AHEAD_BYTES = 4 << 20
@@ -90,7 +91,7 @@ class S3Store:
                     yield _entry(bucket + found["Key"], found["Size"], found)
 
     def open(self, path: str) -> BinaryIO:
-        return io.BufferedReader(_RangeReader(path, self.stat(path).size or 0), READ_AHEAD_BYTES)
+        return io.BufferedReader(RangeFile(partial(self.read, path), self.stat(path).size or 0), READ_AHEAD_BYTES)
 
     def read(self, path: str, offset: int = 0, size: int | None = None) -> bytes:
         if size == 0:
@@ -134,27 +135,3 @@ class S3Store:
 def _entry(path: str, size: int, found: dict[str, Any]) -> Entry:
     etag = found["ETag"].strip('"')
     return Entry(path, size, int(found["LastModified"].timestamp()) * 10**9, f"{size}-{etag}", path)
-
-
-class _RangeReader(io.RawIOBase):
-    def __init__(self, path: str, size: int) -> None:
-        self.path, self.size, self.position = path, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self.position = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self.position, os.SEEK_END: self.size}[whence]
-        return self.position
-
-    def readall(self) -> bytes:
-        return self.read(max(0, self.size - self.position)) or b""
-
-    def readinto(self, buffer: Any) -> int:
-        data = S3Store().read(self.path, self.position, max(0, min(len(buffer), self.size - self.position)))
-        buffer[: len(data)] = data
-        self.position += len(data)
-        return len(data)
