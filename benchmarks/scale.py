@@ -4,10 +4,12 @@ import argparse
 import shutil
 from pathlib import Path
 
+from deltalake import DeltaTable
+
 from corpora import COPY_EVERY, PER_FOLDER, collages, jpegs_in
 from harness import mediaprint, timings
 
-STEPS = ("index", "rerun", "dedup", "incremental", "match")
+STEPS = ("index", "rerun", "dedup", "incremental", "match", "report")
 
 
 def measure(photos, count, work, steps):
@@ -20,6 +22,7 @@ def measure(photos, count, work, steps):
         "dedup": ["dedup"],
         "incremental": ["dedup", added],
         "match": ["match", *sorted(source.glob("0000/1?.jpg"))],
+        "report": ["report", "--output", work / f"report-{count}.html"],
     }
     if "index" in steps:
         shutil.rmtree(lake, ignore_errors=True)
@@ -35,12 +38,29 @@ def measure(photos, count, work, steps):
             )
 
 
+def compare_with_scratch(lake):
+    """Forget the pairs but keep the cells, and see whether the groups come out the same."""
+
+    def groups():
+        plan = DeltaTable(lake / "decisions").to_pyarrow_table(columns=["path", "group_id"])
+        return set(zip(*plan.to_pydict().values(), strict=True))
+
+    incremental = groups()
+    for table in ("pairs", "decisions"):
+        shutil.rmtree(lake / table)
+    mediaprint("dedup", "--lake", lake)
+    print(f"  from scratch, {len(groups() - incremental)} of {len(incremental):,} files have another group", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the corpora and lakes")
     parser.add_argument("photos", type=Path, help="a folder of JPEGs to cut patches from")
     parser.add_argument("--files", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--steps", nargs="*", choices=STEPS, default=STEPS)
+    parser.add_argument("--scratch", action="store_true", help="end by comparing the groups with a run from scratch")
     options = parser.parse_args()
     for count in options.files:
         measure(jpegs_in(options.photos), count, options.work, options.steps)
+        if options.scratch:
+            compare_with_scratch(options.work / f"lake-{count}")

@@ -107,3 +107,10 @@ def test_results_are_written_in_each_format_and_text_stays_text(command, corpus_
     assert pq.read_table(tmp_path / "table/collection=default").num_rows == 10
     code, _, error = command(*table, tmp_path)
     assert code == 1 and "holds something other" in error and (tmp_path / "out.csv").exists()
+
+
+def test_sql_answers_in_json_and_names_the_tables_when_one_is_misspelt(command, corpus_lake):
+    code, out, _ = command("sql", "SELECT path FROM media ORDER BY path", "--lake", corpus_lake, "--json", "--rows", 3)
+    assert code == 0 and len(json.loads(out)["rows"]) == 3 and json.loads(out)["more"]
+    code, _, error = command("sql", "SELECT * FROM medai", "--lake", corpus_lake)
+    assert code == 1 and error.startswith("mediaprint: There is no table `medai`. The lake has codewords, ")

@@ -10,6 +10,8 @@ import mediaprint
 from corpus import assert_right_plan, codes_in, name_of, texture
 from mediaprint import Layout, MediaprintError, Reading
 from mediaprint.lake.lake import Lake
+from mediaprint.pipelines.preference import keeper_order
+from mediaprint.sources.listing import list_sources
 from mediaprint.sources.roots import Walk, plan_walks, resolve_roots, walk_files
 from mediaprint.sources.store import spark_uri
 
@@ -87,3 +89,25 @@ def test_walks_find_what_pathlib_finds(tmp_path, pattern, wanted):
     assert all(isinstance(walk, Walk) for walk in walks)
     found = {entry.path for walk in walks for entry in walk_files(walk)}
     assert found == {str(file) for file in tmp_path.glob(pattern or "**/*") if file.is_file()}
+
+
+def test_a_manifests_header_may_be_in_any_case(spark, tmp_path):
+    (tmp_path / "a.png").write_bytes(png(1))
+    (tmp_path / "list.csv").write_text("ID;Path;SCORE\n007;a.png;9,5\n")
+    [row] = list_sources(spark, tmp_path / "list.csv", Layout(keep_columns=("score",))).collect()
+    assert (name_of(row.path), row.source_id, row.attributes) == ("a.png", "007", {"score": "9,5"})
+
+
+def test_numbers_with_a_decimal_comma_are_preferred_by_their_value(spark):
+    rows = spark.sql("SELECT map('score', score) AS attributes, score FROM VALUES ('9,5'), ('12,5'), ('10') t(score)")
+    assert [row.score for row in rows.orderBy(keeper_order(["score"], ["score"])[1:3]).collect()] == [
+        "12,5",
+        "10",
+        "9,5",
+    ]
+
+
+def test_broken_json_lines_are_named(spark, tmp_path):
+    (tmp_path / "list.jsonl").write_text('{"path": "a.png",}\n')
+    with pytest.raises(MediaprintError, match=r"list.jsonl needs one JSON object on each line: Unexpected character"):
+        list_sources(spark, tmp_path / "list.jsonl")

@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log = logging.getLogger("mediaprint")
     log.handlers, log.propagate = [terminal], False
     log.setLevel(logging.INFO)
+    for name in ("SQL", "DataFrame"):  # these would print each of Spark's errors again, as JSON
+        logging.getLogger(f"{name}QueryContextLogger").disabled = True
     try:
         build_app()(arguments, prog_name="mediaprint")
     except Exception as error:

@@ -11,8 +11,8 @@ from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
 
 PREFER_HELP = (
-    "Comma-separated rules for the keeper, before the default resolution,duration,quality,size: also smallest, newest, "
-    "oldest, shortest-path, collection:NAME, path:FOLDER, or a kept column. A leading - reverses one."
+    "Comma-separated rules for the keeper, before the default resolution, duration, quality and size: also smallest, "
+    "newest, oldest, shortest-path, collection:NAME, path:FOLDER, or a kept column. A leading - reverses one."
 )
 
 

@@ -10,7 +10,7 @@ from mediaprint.models.catalog import DEFAULT_MODEL, load_model
 
 
 def hash(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Pictures, videos, folders or globs.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Pictures, videos, folders or globs.")],
     model: options.ModelName = DEFAULT_MODEL,
     lake: options.OptionalLakePath = None,
 ) -> None:

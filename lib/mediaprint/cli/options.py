@@ -9,8 +9,8 @@ from mediaprint.cli.output import TableFormat
 READING, SEARCH, OUTPUT = "Reading sources", "Searching", "Output"
 SOURCE_HELP = "Files, folders, globs, s3:// URIs, tar shards, Parquet or Delta tables, or manifests of paths."
 
-Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP, show_default=False)]
-OptionalSources = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE...]", help=SOURCE_HELP)]
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]
+OptionalSources = Annotated[list[str] | None, typer.Argument(metavar="SOURCE", help=SOURCE_HELP)]
 LakePath = Annotated[str, typer.Option("--lake", envvar="MEDIAPRINT_LAKE", help="The lake: a folder or s3:// URI.")]
 OptionalLakePath = Annotated[str | None, typer.Option("--lake", envvar="MEDIAPRINT_LAKE", help="The lake, if any.")]
 MODEL_HELP = "gradient, moments, tensor, pdq, a model of the lake, or a .npz file."

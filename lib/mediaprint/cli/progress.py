@@ -38,11 +38,7 @@ class Terminal(logging.Handler):
             print(json.dumps(summary, default=str))
             return
         counts = {name: value for name, value in summary.items() if name not in ("run_id", "command", "seconds")}
-        parts = (
-            f"{name.replace('_', ' ')} {value:{',' * (type(value) is int)}}"
-            for name, value in counts.items()
-            if value is not None
-        )
+        parts = (f"{name.replace('_', ' ')} {_readable(value)}" for name, value in counts.items() if value is not None)
         took = f" took {summary['seconds']:.1f} s" if "seconds" in summary else ""
         print(printable(f"{summary['command']}{took}: {', '.join(parts)}"), file=sys.stderr)
 
@@ -73,3 +69,9 @@ class Terminal(logging.Handler):
                 if stages := [info for stage in tracker.getActiveStageIds() if (info := tracker.getStageInfo(stage))]:
                     done, total = sum(s.numCompletedTasks for s in stages), sum(s.numTasks for s in stages)
                     bar.update(bar.task_ids[0], completed=done, total=total + 0.01)
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return f"{value:,}" if type(value) is int else str(value).lower() if isinstance(value, bool) else str(value)

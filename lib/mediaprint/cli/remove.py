@@ -8,7 +8,7 @@ from mediaprint.cli.state import spark_for
 
 def remove(
     lake: options.LakePath,
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH...]", help="Files, folders or globs.")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="Files, folders or globs.")] = None,
     collection: Annotated[str | None, typer.Option(help="Only in this collection; with no path, all of it.")] = None,
 ) -> None:
     """Make the lake forget files or a collection, thumbnails and past versions too. The sources are not touched."""

@@ -5,7 +5,7 @@ import typer
 from mediaprint.cli import options
 from mediaprint.cli.option_groups import output_options, with_options
 from mediaprint.cli.output import SHOWN_ROWS, Destination
-from mediaprint.cli.state import spark_for
+from mediaprint.cli.state import spark_for, state
 
 
 @with_options(output_options, into="destination")
@@ -18,8 +18,13 @@ def sql(
     destination: Destination,
 ) -> None:
     """Run a read-only SQL query over the lake."""
+    from mediaprint.pipelines.export import as_json
     from mediaprint.pipelines.sql import sql
 
     # A query that joins can make many rows of a small lake.
     spark = spark_for(lake, destination.table, weight=100 if "join" in query.lower() else 1)
-    destination.emit(sql(spark, query, lake, once=True), partition_by=partition_by or (), rows=rows)
+    result = sql(spark, query, lake, once=True)
+    if state.json and not destination.output:
+        found = result.limit(rows + 1).toArrow().to_pylist(maps_as_pydicts="lossy")
+        print(as_json({"command": "sql", "rows": found[:rows], "more": len(found) > rows}))
+    destination.emit(result, partition_by=partition_by or (), rows=rows)

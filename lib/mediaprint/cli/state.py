@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 # The most files for each size of session. Tables count by their bytes.
 MOST_FILES: dict[Size, int] = {"small": 5000, "medium": 400_000}
-LAKE_BYTES_PER_FILE, TABLE_BYTES_PER_FILE = 2500, 400
-TABLES = (".parquet", ".tar", ".gz", ".tgz", ".csv", ".tsv", ".txt", ".jsonl")
+LAKE_BYTES_PER_FILE = 2500
+BYTES_PER_FILE = {(".tar", ".tgz", ".tar.gz"): 10_000, (".parquet", ".gz", ".csv", ".tsv", ".txt", ".jsonl"): 400}
 
 
 @dataclass
@@ -60,12 +60,13 @@ def _files_in(path: str) -> float:
         return float("inf")
     if not Path(path).exists():
         path = re.sub(r"[^/]*[*?\[{].*", ".", path)
-    bytes_per_file = LAKE_BYTES_PER_FILE if Path(path, LAKE_MARKER).exists() else TABLE_BYTES_PER_FILE
-    files = 0.0
+    is_lake, files = Path(path, LAKE_MARKER).exists(), 0.0
     for folder, _, names in os.walk(path) if Path(path).is_dir() else [("", [], [path])]:
-        with suppress(OSError):
-            tables = (Path(folder, name) for name in names if name.lower().endswith(TABLES))
-            files += len(names) + sum(table.stat().st_size for table in tables) / bytes_per_file
+        files += len(names)
+        for name in names:
+            if each := next((size for ends, size in BYTES_PER_FILE.items() if name.lower().endswith(ends)), None):
+                with suppress(OSError):
+                    files += Path(folder, name).stat().st_size / (LAKE_BYTES_PER_FILE if is_lake else each)
         if files > max(MOST_FILES.values()):
             break
     return files

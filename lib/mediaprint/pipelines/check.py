@@ -48,7 +48,7 @@ def check(spark: SparkSession, plan: Location | DataFrame) -> DataFrame:
 
 
 def _typed(plan: DataFrame) -> DataFrame:
-    names = {name.strip().lower(): name for name in plan.columns}
+    names = {name.strip().lower().replace(" ", "_"): name for name in plan.columns}
     if missing := [name for name in COLUMNS if name not in names]:
         raise MediaprintError(f"This is not a plan of `dedup`: it lacks the columns {', '.join(missing)}.")
     text = {name: F.nullif(F.col(quoted_name(names[name])).cast("string"), F.lit("")) for name in COLUMNS}

@@ -24,6 +24,7 @@ from mediaprint.projection.code_quality import Distances
 CURVE_STEPS = 8
 CODEWORDS_IN_MEMORY = 2_000_000
 HEADLINE = ("codewords", "mean_collisions", "mean_per_occurrence", "between_file_pairs", "slope", "uniform_slope")
+FORECAST = ("forecast_mean_per_occurrence", "forecast_between_file_pairs", "forecast_candidates_per_lookup")
 
 
 def collisions(
@@ -56,7 +57,7 @@ def collisions(
         scale = figures.forecast_scale(sum(steps, Amount()), forecast_hours, forecast_images)
         row |= _measure(run, corpus, chosen, steps, scale)
         store.append("collision_runs", frame_of(spark, [row], TABLES["collision_runs"]))
-        run.summary = {"model": chosen.name} | {name: row[name] for name in HEADLINE if name in row}
+        run.summary = {"model": chosen.name} | {name: row[name] for name in HEADLINE + FORECAST if name in row}
     if show == "statistics":
         return frame_of(spark, [row], f"{SCOPE}, {STATISTICS}")
     return frame_of(

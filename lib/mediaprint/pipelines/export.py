@@ -50,7 +50,7 @@ def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.Recor
 
 def _write_json_lines(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     for batch in batches:
-        file.writelines(_json(row).encode() + b"\n" for row in batch.to_pylist(maps_as_pydicts="lossy"))
+        file.writelines(as_json(row).encode() + b"\n" for row in batch.to_pylist(maps_as_pydicts="lossy"))
 
 
 def _write_csv(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
@@ -70,9 +70,9 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if FORMULA.match(value) else value
     if isinstance(value, dict | list | bool):
-        return _json(value)
+        return as_json(value)
     return value.hex() if isinstance(value, bytes) else value
 
 
-def _json(value: Any) -> str:
+def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=lambda odd: odd.hex() if isinstance(odd, bytes) else str(odd))

@@ -16,7 +16,7 @@ _SHORTEST_TASK_S = 0.5
 _PER_COMPARISON_S = {0: 0.5e-10, 0.19: 1.3e-10, 0.27: 2.8e-10, 0.31: 4e-10, 0.5: 4e-9}  # by radius / bits, at 256
 _PER_MOVED_CODE_S = 0.3e-6
 _PER_READ_CODE_S = 1.5e-6
-_PER_CENTRE_BIT_S = 2.5e-11
+_PER_CENTRE_BIT_S = 7e-12
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +113,7 @@ def partitioned_plan(size: JoinSize, cells: Cells, left_cells: np.ndarray, right
     return _on_grid("partitioned", size, left, right, cells)
 
 
-def placing_seconds(size: JoinSize, count: int, per_code: int) -> float:
+def placing_seconds(size: JoinSize, count: int, per_code: float) -> float:
     """Core-seconds to find every code's cells and send it to them."""
     return size.rows * (count * size.bits * _PER_CENTRE_BIT_S + per_code * _PER_MOVED_CODE_S)
 

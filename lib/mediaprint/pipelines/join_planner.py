@@ -19,7 +19,6 @@ LONGEST_CODE = 512
 # Below this many core-seconds of exact scanning, measuring recall would cost most of what partitioning saves.
 WORTH_PARTITIONING_S = 40.0
 _CELL_COUNTS = [2**power for power in range(7, 15)]
-_TYPICAL_CELLS_PER_CODE = 6
 _LOAD_SAMPLE = 50_000
 
 
@@ -80,8 +79,8 @@ def check_request(bits: int, radius: int, recall: float | None) -> None:
 
 
 def _rough_seconds(size: JoinSize, count: int) -> float:
-    share = _TYPICAL_CELLS_PER_CODE**2 / count
-    return size.scanning_seconds(size.pairs * share) + placing_seconds(size, count, _TYPICAL_CELLS_PER_CODE)
+    per_code = 6 * (count / 1024) ** 0.3  # for the same recall, finer cells need more for each code
+    return size.scanning_seconds(size.pairs * per_code**2 / count) + placing_seconds(size, count, per_code)
 
 
 def _samples(left: DataFrame, right: DataFrame | None, size: JoinSize, count: int) -> list[np.ndarray]:

@@ -55,4 +55,5 @@ def _values(rule: str) -> list[Column]:
     if kind == "path":
         return [F.col("path").startswith(f"{canonical(argument)}/")]
     value = F.try_element_at("attributes", F.lit(rule))
-    return [F.nanvl(value.try_cast("double"), F.lit(None)), F.when(value.try_cast("double").isNull(), value)]
+    number = F.replace(value, F.lit(","), F.lit(".")).try_cast("double")  # as many spreadsheets save a decimal
+    return [F.nanvl(number, F.lit(None)), F.when(number.isNull(), value)]

@@ -40,6 +40,9 @@ def sql(spark: SparkSession, query: str, lake: Location, *, once: bool = False) 
         message = error.getMessage() or str(error)
         if type(error).__name__ == "ParseException":
             message = f"`sql` is read-only and takes one query. {message}"
+        if error.getCondition() == "TABLE_OR_VIEW_NOT_FOUND":
+            name = (error.getMessageParameters() or {}).get("relationName")
+            message = f"There is no table {name}. The lake has {', '.join(sorted(VIEWS))}."
         raise MediaprintError(message.partition("\nJVM stacktrace")[0].partition(";\n")[0]) from None
     return spark.sql(query)
 

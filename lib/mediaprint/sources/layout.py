@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
+ID_COLUMNS = ("source_id", "id", "key", "uid")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -20,7 +22,7 @@ class Layout:
         return f"{container_stamp}#{hashlib.sha256(repr(astuple(self)).encode()).hexdigest()[:8]}"
 
     def id_among(self, columns: Any) -> str | None:
-        return self.id_column or next((name for name in ("source_id", "id", "key", "uid") if name in columns), None)
+        return self.id_column or next((name for name in ID_COLUMNS if name in columns), None)
 
     def described(self, record: Mapping[str, Any], id_column: str | None) -> dict[str, Any]:
         attributes = {name: _as_text(record.get(name)) for name in self.keep_columns}

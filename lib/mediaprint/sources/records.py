@@ -1,5 +1,6 @@
 """Reading a table that a user hands us: Delta, Parquet, JSON Lines, or CSV as people and spreadsheets save it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -44,7 +45,7 @@ def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[
     if parquet := [path for path in files if _is_parquet(path)]:
         return spark.read.parquet(*map(literal_uri, parquet))
     if _has_suffix(files[0], JSON_TABLES):
-        return spark.read.json(list(map(literal_uri, files)), primitivesAsString=True, mode="FAILFAST")
+        return _read_json(spark, source, files)
     return _read_text(spark, files, known_columns, headless)
 
 
@@ -65,6 +66,15 @@ def _files_of(root: Root) -> Iterator[str]:
             raise MediaprintError(" ".join(found))
         if not found.name.startswith((".", "_SUCCESS")):  # what Spark and Hadoop leave beside a table's parts
             yield found.path
+
+
+def _read_json(spark: SparkSession, source: str, files: list[str]) -> DataFrame:
+    try:
+        return spark.read.json(list(map(literal_uri, files)), primitivesAsString=True, mode="FAILFAST")
+    except Exception as error:  # Spark reports it as a failed job
+        if fault := re.search(r"Json(?:Parse|EOF)Exception: ([^(\n]*)", str(error)):
+            raise MediaprintError(f"{source} needs one JSON object on each line: {fault[1].strip()}.") from None
+        raise
 
 
 def _read_text(spark: SparkSession, files: list[str], known_columns: Sequence[str], headless: Headless) -> DataFrame:

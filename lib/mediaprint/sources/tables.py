@@ -16,7 +16,7 @@ from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import quoted_name
 from mediaprint.lake.schemas import LISTING
 from mediaprint.sources.content import overlapped, read_failure
-from mediaprint.sources.layout import Layout
+from mediaprint.sources.layout import ID_COLUMNS, Layout
 from mediaprint.sources.listed import UNAVAILABLE, as_member, file_row
 from mediaprint.sources.parquet_cells import cell_path, media_column, require_columns
 from mediaprint.sources.records import TEXT_TABLES, is_delta, read_table
@@ -42,9 +42,13 @@ def is_table(root: Root, layout: Layout) -> bool:
 
 def list_table(spark: SparkSession, root: Root, layout: Layout) -> DataFrame:
     table = read_table(spark, root.name, known_columns=(layout.media_column or "", *PATH_COLUMNS))
-    require_columns(table.columns, layout, root.name)
-    id_column = layout.id_among(table.columns)
-    wanted = [F.col(quoted_name(name)) for name in {*filter(None, [id_column]), *layout.keep_columns}]
+    # Spark finds a column in any case, so a header may spell these as it likes.
+    folded = {name.lower() for name in table.columns}
+    asked = (layout.media_column, layout.id_column, *layout.keep_columns, *ID_COLUMNS)
+    names = list(dict.fromkeys([*table.columns, *(name for name in asked if name and name.lower() in folded)]))
+    require_columns(names, layout, root.name)
+    id_column = layout.id_among(names)
+    wanted = [F.col(quoted_name(name)).alias(name) for name in {*filter(None, [id_column]), *layout.keep_columns}]
     record = F.struct(F.lit(0).alias(" "), *wanted).alias("record")
     if column := media_column(to_arrow_schema(table.schema, timezone="UTC"), layout, root.name):
         # Spark says which rows are live; their bytes are read from the Parquet files, outside the JVM.
