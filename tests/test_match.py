@@ -1,11 +1,17 @@
 import shutil
 
+import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageOps
 
 import mediaprint
 from corpus import drift, name_of, photo, texture, write_video
 from mediaprint import MediaprintError
+from mediaprint.engine.rows import frame_of
+from mediaprint.lake.lake import Lake
+from mediaprint.lake.schemas import TABLES
+from mediaprint.pipelines.contents import fingerprints_among
 
 
 def outcomes(spark, lake):
@@ -69,3 +75,21 @@ def test_a_list_of_hashes_gives_unverified_matches(spark, corpus, tmp_path):
     [row] = mediaprint.match(spark, queries, tmp_path / "lake", hashes=tmp_path / "known.csv").collect()
     assert (name_of(row.query_path), row.reference_path, row.verified) == ("coffee-web.webp", "case 7", False)
     assert row.distance <= 31
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads Linux's count of bytes")
+def test_a_look_up_of_a_few_contents_reads_few_of_the_thumbnails(spark, tmp_path):
+    random, lake = np.random.default_rng(0), Lake(spark, tmp_path, create=True)
+    rows = [{"media_id": f"{number:032x}", "thumbnail": random.bytes(2000), "model": "m"} for number in range(15_000)]
+    with lake.run("plant"):
+        lake.append(
+            "fingerprints",
+            frame_of(spark, rows, TABLES["fingerprints"]).repartition(1).sortWithinPartitions("media_id"),
+        )
+    ids = frame_of(spark, rows[::1000], "media_id STRING")
+    found = fingerprints_among(lake.read("fingerprints"), ids, 15, len(rows)).select("thumbnail")
+    jvm = psutil.Process(spark._jvm.ProcessHandle.current().pid())
+    found.limit(1).collect()  # loads the classes, whose bytes would count too
+    before = jvm.io_counters().read_chars
+    assert [row.thumbnail for row in found.collect()] == [row["thumbnail"] for row in rows[::1000]]
+    assert jvm.io_counters().read_chars - before < 2000 * len(rows) / 4

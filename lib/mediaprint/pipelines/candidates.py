@@ -96,6 +96,7 @@ class Finder:
             recall=None if self.searching.exact else RECALL,
             recall_radius=round(EDIT_DISTANCE * self.model.bits),
             cells=self.cells,
+            placings=2,  # an incremental run places every code again
         )
         log.info("%s", plan.describe())
         self.cells = self.cells or plan.cells

@@ -11,7 +11,8 @@ from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
 
 NOT_INDEXED = "pending"
-LOOKED_UP_CONTENTS, CONTENTS_PER_LOOK_UP = 5000, 50
+LOOKED_UP_CONTENTS, CONTENTS_PER_LOOK_UP = 300, 50
+LONGEST_PRUNING_LIST = 10  # of a longer IN list, Parquet's page index uses only the least and the greatest value
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ def fingerprints_among(prints: DataFrame, ids: DataFrame, count: int, lake_size:
     ids = ids.select("media_id")
     if count > min(LOOKED_UP_CONTENTS, lake_size / CONTENTS_PER_LOOK_UP):
         return among(prints, ids, count)
-    # As one text, since each literal would be a call to the JVM. The ids are hex.
-    listed = ", ".join(f"'{row.media_id}'" for row in ids.collect() if row.media_id)
-    return prints.where(f"media_id IN ({listed})" if listed else "false")
+    wanted = sorted({f"'{row.media_id}'" for row in ids.collect() if row.media_id})  # hex, so nothing to escape
+    lists = (wanted[start : start + LONGEST_PRUNING_LIST] for start in range(0, len(wanted), LONGEST_PRUNING_LIST))
+    return prints.where(" OR ".join(f"media_id IN ({', '.join(some)})" for some in lists) or "false")
 
 
 def with_codes(prints: DataFrame) -> DataFrame:

@@ -34,11 +34,13 @@ def plan_join(
     recall_radius: int | None = None,
     nearest: int | None = None,
     cells: Cells | None = None,
+    placings: int = 1,
 ) -> JoinPlan:
     """The fastest plan that is exact, or that keeps `recall` of the pairs within `recall_radius`.
 
     Row counts may be rough; with them, a plan that does not partition runs no Spark job. With the `cells` of an earlier
-    plan, the join finds just the pairs that those find.
+    plan, the join finds just the pairs that those find. New cells are chosen for codes that are placed in them
+    `placings` times.
     """
     check_request(bits, radius, recall)
     if right is not None and right_rows is None:
@@ -48,7 +50,7 @@ def plan_join(
     scan = scanning_plan(size, cells)
     if size.scanning_seconds(scan.comparisons) <= WORTH_PARTITIONING_S or (cells is None and (recall or 1) == 1):
         return scan
-    count = len(cells) if cells else min(_CELL_COUNTS, key=lambda count: _rough_seconds(size, count))
+    count = len(cells) if cells else min(_CELL_COUNTS, key=lambda count: _rough_seconds(size, count, placings))
     if _rough_seconds(size, count) >= size.scanning_seconds(size.pairs):
         return scan
     samples = _samples(left, right, size, max(_LOAD_SAMPLE, SAMPLE_PER_CELL * count))
@@ -78,9 +80,9 @@ def check_request(bits: int, radius: int, recall: float | None) -> None:
         raise MediaprintError(f"Recall is a share above 0 and at most 1, such as 0.98, not {recall:g}.")
 
 
-def _rough_seconds(size: JoinSize, count: int) -> float:
+def _rough_seconds(size: JoinSize, count: int, placings: int = 1) -> float:
     per_code = 6 * (count / 1024) ** 0.3  # for the same recall, finer cells need more for each code
-    return size.scanning_seconds(size.pairs * per_code**2 / count) + placing_seconds(size, count, per_code)
+    return size.scanning_seconds(size.pairs * per_code**2 / count) + placings * placing_seconds(size, count, per_code)
 
 
 def _samples(left: DataFrame, right: DataFrame | None, size: JoinSize, count: int) -> list[np.ndarray]:
