@@ -28,7 +28,8 @@ def blocks(language, pages=PAGES):
 
 
 def commands(pages=PAGES):
-    lines = "\n".join(blocks(r"\w*", pages)).replace("\\\n", " ").splitlines()
+    text = "\n".join(blocks(r"\w*", pages)).replace("\\\n", " ")
+    lines = re.split(r"\n| && | > (?=\S+\.\w+$)", text, flags=re.M)
     return [shlex.split(line, comments=True)[1:] for line in lines if re.match(r"(\.venv/bin/)?mediaprint ", line)]
 
 
