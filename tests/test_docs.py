@@ -52,11 +52,13 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
-def test_every_command_parses():
-    known = typer.main.get_command(build_app()).commands
+def test_every_command_parses(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "job.toml").write_text(*blocks("toml", [PROJECT / "docs/recipes.md"]))
+    app = typer.main.get_command(build_app())
     assert len(commands()) > 15
     for name, *arguments in commands():
-        known[name].make_context(name, arguments)
+        app.commands[name].make_context(name, arguments, parent=typer.Context(app))
 
 
 def test_the_sql_runs(spark, demo):
