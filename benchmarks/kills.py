@@ -1,6 +1,7 @@
 """Kill `dedup` at random moments, run it again, and compare the lake with that of a clean run."""
 
 import argparse
+import itertools
 import random
 import subprocess
 import tempfile
@@ -53,8 +54,9 @@ def main(photos, runs, scratch):
     began = time.monotonic()
     assert clean.wait() == 0
     seconds, expected, equal = time.monotonic() - began, contents(scratch / "clean"), 0
-    for number in range(runs):
-        lake, victim, moment = scratch / f"lake-{number}", draws.choice(list(VICTIMS)), draws.random()
+    lakes, killed = (scratch / f"lake-{number}" for number in itertools.count()), 0
+    while killed < runs:
+        lake, victim, moment = next(lakes), draws.choice(list(VICTIMS)), draws.random()
         driver = start(source, lake)
         time.sleep(moment * seconds)
         with suppress(psutil.NoSuchProcess):
@@ -62,6 +64,9 @@ def main(photos, runs, scratch):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         code, commits = driver.wait(), len(list(lake.glob("*/_delta_log/*.json")))
+        if not code:  # the kill came too late, or hit nothing that the run needed
+            continue
+        killed += 1
         mediaprint.dedup(spark, source, lake)
         equal += (same := contents(lake) == expected)
         print(
