@@ -34,3 +34,10 @@ def test_compact_merges_files_and_changes_no_answer(spark, corpus, lake_copy):
 
     assert mediaprint.status(spark, lake_copy).collect() == before
     assert len(list((lake_copy / "files").glob("*.parquet"))) == 1
+
+
+def test_the_log_alone_says_whether_a_table_is_empty(spark, corpus_lake, monkeypatch):
+    monkeypatch.setattr("mediaprint.lake.lake.walk_files", lambda walk, **_: [(walk.folder, "could not be listed")])
+    lake = Lake(spark, corpus_lake)
+    assert lake.read("files").count() == 10
+    assert live_files(f"{lake.path}/matches", lake.version("matches")) == []

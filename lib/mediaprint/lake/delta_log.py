@@ -31,6 +31,10 @@ def live_files(table: str, version: int) -> list[str] | None:
             names = [file["path"] for file in checksum["allFiles"]]
             if not any(":" in name for name in names):  # a clone's files lie elsewhere
                 return [f"{table}/{unquote(name)}" for name in names]
+    if version == 0:  # `create_empty` writes no checksum file
+        actions = store_of(table).read(f"{table}/{DELTA_LOG}/{0:020}.json").splitlines()
+        if not any("add" in json.loads(action) for action in actions):
+            return []
     return None
 
 

@@ -72,15 +72,12 @@ class Lake(LakeFolder):
 
     def read(self, table: str) -> DataFrame:
         """The table as it is now, whatever is written later."""
-        if (version := self.version(table)) is None or not self.has_rows(table):
+        if (version := self.version(table)) is None or (files := live_files(f"{self.path}/{table}", version)) == []:
             return self.spark.sql(empty_query(table))
         self.versions_read[table] = version
         # A cluster's Spark may refuse to read a Delta table's files by themselves.
-        files = live_files(f"{self.path}/{table}", version) if runs_locally(self.spark) else None
-        if files is None:
+        if files is None or not runs_locally(self.spark):
             return self.spark.read.format("delta").option("versionAsOf", version).load(self.uri(table))
-        if not files:
-            return self.spark.sql(empty_query(table))
         reader = self.spark.read.schema(struct_of(TABLES[table])).option("basePath", self.uri(table))
         return reader.parquet(*map(literal_uri, files))
 
