@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-PROPERTIES_HELP = "Print instead a --properties-file that starts a local spark-submit as quickly as this command."
+PROPERTIES_HELP = "Print instead a --properties-file that gives a local spark-submit this command's JVM settings."
 
 
 def jars(

@@ -22,6 +22,9 @@ class Picked(NamedTuple):
     place: np.ndarray
     orientation: np.ndarray
 
+    def where(self, chosen: np.ndarray) -> "Picked":
+        return Picked(*(column[chosen] for column in self))
+
 
 def probe_count(model: Model, size: Size, crops: bool) -> int:
     """Roughly how many codes `probe_codes` will give."""
@@ -34,7 +37,7 @@ def stored_codes(model: Model, contents: pa.RecordBatch, variants: tuple[int, ..
     owner = contents["codes"].value_parent_indices().to_numpy()
     codes = from_arrow(contents["codes"].flatten(), model.code_bytes)
     stored = Picked(codes, owner, np.arange(len(owner)) - np.searchsorted(owner, owner), np.zeros_like(owner))
-    return Picked(*(column[_is_among(contents, variants)] for column in stored)) if variants else stored
+    return stored.where(_is_among(contents, variants)) if variants else stored
 
 
 def probe_codes(model: Model, contents: pa.RecordBatch, crops: bool = False) -> Picked:
@@ -47,7 +50,7 @@ def probe_codes(model: Model, contents: pa.RecordBatch, crops: bool = False) -> 
     for row in np.flatnonzero(is_video & (not crops)):
         video = from_row(contents.slice(row, 1).to_pylist()[0])
         asks[np.searchsorted(stored.owner, row) + lookup_rows(model, video)] = True
-    codes, owner, place, _ = (column[asks] for column in stored)
+    codes, owner, place, _ = stored.where(asks)
     oriented = model.orientations(codes)
     wanted = np.isin(np.arange(len(oriented)), lookup_orientations(model))[:, None] | ~is_video[owner]
     orientation, rows = np.nonzero(wanted)
