@@ -118,7 +118,8 @@ def test_recall_says_when_it_had_no_real_pairs():
 
 def test_stored_cells_place_each_code_as_before():
     stored = Cells.from_bytes(replace(CELLS, recall=0.5, recall_basis="some").to_bytes())
-    assert (stored.of(CODES) == CELLS.of(CODES)).all()
+    scores = np.unpackbits(CODES, axis=1).astype(int) @ CELLS.centres.T.astype(int) - CELLS.offsets
+    assert (stored.of(CODES) == np.argsort(-scores, axis=1, kind="stable")[:, :2]).all()
     assert (stored.recall, stored.recall_basis) == (0.5, "some")
 
 

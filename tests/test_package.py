@@ -23,7 +23,8 @@ def imports(folder):
 def test_imports_point_one_way():
     for folder in (path.parent for path in PACKAGE.glob("*/__init__.py")):
         banned = {"cli": set(), "pipelines": {"cli"}}.get(folder.name, {"cli", "pipelines"})
-        banned |= {"pyspark", "lake"} if folder.name in WITHOUT_SPARK else set()
+        banned |= {"pyspark", "engine", "lake"} if folder.name in WITHOUT_SPARK else set()
+        banned -= {"engine"} if folder.name == "evaluation" else set()  # a trial extends its own time limit
         assert not imports(folder) & banned, folder.name
 
 
