@@ -45,9 +45,7 @@ class _Cursor:
 
 def open_container(file: BinaryIO) -> InputContainer:
     try:
-        return av.open(
-            _Cursor(file), "r", container_options=_OPTIONS, options={"threads": "1"}, metadata_errors="replace"
-        )
+        return av.open(_Cursor(file), "r", container_options=_OPTIONS, options={"threads": "1"})
     except av.FFmpegError as error:
         raise UnreadableMedia("corrupt", f"not a readable video: {error.strerror}") from None
 
