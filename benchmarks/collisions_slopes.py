@@ -15,12 +15,12 @@ from collisions_split import clip_groups, clips_of
 from mediaprint.features.moments import MomentsFeatures
 from mediaprint.features.moments_frames import described_frames
 from mediaprint.features.moments_window import normalised_windows
+from mediaprint.hamming.distances import paired_distances
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import as_video, cut_clip
 from mediaprint.models.trained import trained_model
 from mediaprint.projection.recipe import Recipe
 from mediaprint.projection.summary import Summary
-from mediaprint.search.distances import paired_distances
 
 BITS, CODEWORDS_PER_HOUR, QUALITIES = 22, 12 * 3600, (28, 35)
 RECIPES = {

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediaprint.engine.session import start_session
-from mediaprint.evaluation.sample import Sample
 from mediaprint.features.contract import Features, Vectors
 from mediaprint.media.thumbnails import make_thumbnail
 from mediaprint.models.model import Model
-from mediaprint.pipelines.evaluate import evaluation_tables
-from mediaprint.pipelines.report import evaluation_report
+from mediaprint.pipelines.evaluate.operation import evaluation_tables
+from mediaprint.pipelines.evaluate.sample import Sample
+from mediaprint.report.operation import evaluation_report
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediaprint.search.distances import distances
+from mediaprint.hamming.distances import distances
 
 BITS, LATENT, SUBJECTS = 256, 128, 400
 COPY_SHARE = 0.1

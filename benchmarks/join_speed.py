@@ -17,8 +17,8 @@ from harness import mediaprint
 from join_codes import realistic_codes, uniform_codes
 from join_peers import banded_self_join, faiss_self_join
 from mediaprint.engine.session import start_session
-from mediaprint.search.code_arrays import to_arrow
-from mediaprint.search.distances import paired_distances
+from mediaprint.hamming.code_arrays import to_arrow
+from mediaprint.hamming.distances import paired_distances
 
 KINDS = {"realistic": realistic_codes, "uniform": uniform_codes}
 # Each case: the kind of codes, how many times --codes, and whether the join may be partitioned.

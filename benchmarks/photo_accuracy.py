@@ -13,8 +13,8 @@ import pdqhash
 from PIL import Image
 
 from harness import mediaprint
+from mediaprint.hamming.distances import distances
 from mediaprint.media.edits import EVERYDAY_EDITS
-from mediaprint.search.distances import distances
 from photo_runs import chosen_photos, photo_parser, photos_in, result_rows
 from unseen_edits import UNSEEN_EDITS
 

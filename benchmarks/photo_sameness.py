@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mediaprint.media.stills import Still
-from mediaprint.search.sameness import same_still
+from mediaprint.verify.same.stills import same_still
 from photo_copies import COPIES, DIGITS, PAGES, PHOTO_CHANGES, SAVINGS, drawing, reopened
 from photo_runs import chosen_photos, photo_parser, result_rows
 

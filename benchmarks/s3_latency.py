@@ -10,7 +10,8 @@ from corpora import jpegs_in
 from harness import mediaprint, timings
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from mediaprint.sources import content, s3
+from mediaprint.sources import content
+from mediaprint.storage import s3
 from s3_proxy import s3_proxy
 from servers import s3_server
 

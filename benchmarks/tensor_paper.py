@@ -21,9 +21,9 @@ from mediaprint.media.stills import Still
 def tables(edited: Path, unrelated: Path) -> None:
     from mediaprint.cli.output import print_table
     from mediaprint.engine.session import start_session
-    from mediaprint.evaluation.sample import Sample
-    from mediaprint.evaluation.tables import PAPER_THRESHOLDS
-    from mediaprint.pipelines.evaluate import evaluation_tables
+    from mediaprint.pipelines.evaluate.operation import evaluation_tables
+    from mediaprint.pipelines.evaluate.sample import Sample
+    from mediaprint.pipelines.evaluate.tables import PAPER_THRESHOLDS
 
     spark = start_session(size="small")
     summary, edits, thresholds = evaluation_tables(

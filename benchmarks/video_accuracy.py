@@ -17,11 +17,11 @@ import cv2
 import numpy as np
 
 from harness import mediaprint
+from mediaprint.hamming.distances import distances
 from mediaprint.media.edits import compressed
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import cut_clip, encode_clip
 from mediaprint.media.video_edits import EVERYDAY_VIDEO_EDITS, at_rate, joined
-from mediaprint.search.distances import distances
 
 EXCERPT_S = 5
 PLACED_S = 0.25

@@ -26,8 +26,8 @@ from harness import mediaprint
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import Clip, as_video
 from mediaprint.models.catalog import builtin_model
-from mediaprint.search.alignment import align
-from mediaprint.search.video_lookup import seeds_between
+from mediaprint.verify.video.alignment import align
+from mediaprint.verify.video.lookup import seeds_between
 
 # The least and the most height of each kind, and the minutes of it in the large folder.
 KINDS = {"web clips": (0, 480, 80), "720p": (720, 720, 20), "1080p": (1080, 1080, 10)}

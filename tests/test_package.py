@@ -29,7 +29,7 @@ def test_imports_point_one_way():
 
 
 def test_the_decoding_process_imports_no_spark():
-    modules = "mediaprint.pipelines.file_fingerprints, mediaprint.pipelines.comparing, mediaprint.cli.app"
+    modules = "mediaprint.pipelines.index.file_fingerprints, mediaprint.pipelines.lookup.comparing, mediaprint.cli.app"
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'pyspark' not in sys.modules"], check=True)
 
 

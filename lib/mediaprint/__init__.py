@@ -6,57 +6,57 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mediaprint.engine.session import start_session as start_session
     from mediaprint.errors import MediaprintError as MediaprintError
-    from mediaprint.evaluation.sample import Sample as Sample
-    from mediaprint.pipelines.check import check as check
-    from mediaprint.pipelines.collisions import collisions as collisions
-    from mediaprint.pipelines.dedup import dedup as dedup
-    from mediaprint.pipelines.equal_codes import lookup_codewords as lookup_codewords
-    from mediaprint.pipelines.evaluate import evaluate as evaluate
-    from mediaprint.pipelines.evaluate import evaluation_tables as evaluation_tables
-    from mediaprint.pipelines.export import export as export
-    from mediaprint.pipelines.hashing import hash_files as hash_files
-    from mediaprint.pipelines.index import index as index
-    from mediaprint.pipelines.join import join as join
-    from mediaprint.pipelines.match import match as match
-    from mediaprint.pipelines.report import write_report as write_report
+    from mediaprint.pipelines.apply.check import check as check
+    from mediaprint.pipelines.collisions.equal_codes import lookup_codewords as lookup_codewords
+    from mediaprint.pipelines.collisions.operation import collisions as collisions
+    from mediaprint.pipelines.dedup.operation import dedup as dedup
+    from mediaprint.pipelines.evaluate.operation import evaluate as evaluate
+    from mediaprint.pipelines.evaluate.operation import evaluation_tables as evaluation_tables
+    from mediaprint.pipelines.evaluate.sample import Sample as Sample
+    from mediaprint.pipelines.index.hashing import hash_files as hash_files
+    from mediaprint.pipelines.index.operation import index as index
+    from mediaprint.pipelines.join.operation import join as join
+    from mediaprint.pipelines.match.operation import match as match
+    from mediaprint.pipelines.query.export import export as export
+    from mediaprint.pipelines.query.sql import register as register
+    from mediaprint.pipelines.query.sql import sql as sql
     from mediaprint.pipelines.settings import Reading as Reading
     from mediaprint.pipelines.settings import Searching as Searching
-    from mediaprint.pipelines.sql import register as register
-    from mediaprint.pipelines.sql import sql as sql
-    from mediaprint.pipelines.train import train as train
-    from mediaprint.pipelines.upkeep import compact as compact
-    from mediaprint.pipelines.upkeep import remove as remove
-    from mediaprint.pipelines.upkeep import status as status
-    from mediaprint.pipelines.vectors import hash_vectors as hash_vectors
-    from mediaprint.pipelines.vectors import train_vectors as train_vectors
+    from mediaprint.pipelines.train.operation import train as train
+    from mediaprint.pipelines.train.vectors import hash_vectors as hash_vectors
+    from mediaprint.pipelines.train.vectors import train_vectors as train_vectors
+    from mediaprint.pipelines.upkeep.operations import compact as compact
+    from mediaprint.pipelines.upkeep.operations import remove as remove
+    from mediaprint.pipelines.upkeep.operations import status as status
+    from mediaprint.report.operation import write_report as write_report
     from mediaprint.sources.layout import Layout as Layout
 
 # Imported on first use, so that `hash` and the decoding processes load no Spark.
 _MODULES = {
     "start_session": "engine.session",
-    "index": "pipelines.index",
-    "dedup": "pipelines.dedup",
-    "match": "pipelines.match",
-    "check": "pipelines.check",
-    "hash_files": "pipelines.hashing",
-    "join": "pipelines.join",
-    "train": "pipelines.train",
-    "train_vectors": "pipelines.vectors",
-    "hash_vectors": "pipelines.vectors",
-    "lookup_codewords": "pipelines.equal_codes",
-    "collisions": "pipelines.collisions",
-    "evaluate": "pipelines.evaluate",
-    "evaluation_tables": "pipelines.evaluate",
-    "write_report": "pipelines.report",
-    "sql": "pipelines.sql",
-    "register": "pipelines.sql",
-    "export": "pipelines.export",
-    "status": "pipelines.upkeep",
-    "remove": "pipelines.upkeep",
-    "compact": "pipelines.upkeep",
+    "index": "pipelines.index.operation",
+    "dedup": "pipelines.dedup.operation",
+    "match": "pipelines.match.operation",
+    "check": "pipelines.apply.check",
+    "hash_files": "pipelines.index.hashing",
+    "join": "pipelines.join.operation",
+    "train": "pipelines.train.operation",
+    "train_vectors": "pipelines.train.vectors",
+    "hash_vectors": "pipelines.train.vectors",
+    "lookup_codewords": "pipelines.collisions.equal_codes",
+    "collisions": "pipelines.collisions.operation",
+    "evaluate": "pipelines.evaluate.operation",
+    "evaluation_tables": "pipelines.evaluate.operation",
+    "write_report": "report.operation",
+    "sql": "pipelines.query.sql",
+    "register": "pipelines.query.sql",
+    "export": "pipelines.query.export",
+    "status": "pipelines.upkeep.operations",
+    "remove": "pipelines.upkeep.operations",
+    "compact": "pipelines.upkeep.operations",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
-    "Sample": "evaluation.sample",
+    "Sample": "pipelines.evaluate.sample",
     "Layout": "sources.layout",
     "MediaprintError": "errors",
 }

@@ -14,7 +14,7 @@ def check(
     plan: Annotated[str, typer.Argument(help="What `dedup --output` wrote.")], *, destination: Destination
 ) -> None:
     """Confirm that each file a plan drops, and its keeper, are unchanged. Exits with 3 if not."""
-    from mediaprint.pipelines.check import check
+    from mediaprint.pipelines.apply.check import check
 
     checked = check(spark_for(plan, destination.table), plan)
     counts: dict[bool, int] = dict(checked.groupBy("ok").count().collect())

@@ -26,8 +26,8 @@ def collisions(
     destination: Destination,
 ) -> None:
     """Measure how a model's codewords collide, and forecast that for a larger corpus."""
-    from mediaprint.pipelines.collisions import collisions, listed
-    from mediaprint.pipelines.equal_codes import lookup_codewords
+    from mediaprint.pipelines.collisions.equal_codes import lookup_codewords
+    from mediaprint.pipelines.collisions.operation import collisions, listed
 
     if lookup and (collection or forecast_hours or forecast_images or show):
         raise typer.BadParameter("it takes only --probe and --against.", param_hint="--lookup")

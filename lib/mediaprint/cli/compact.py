@@ -14,6 +14,6 @@ def compact(
     ] = RETAINED_HOURS,
 ) -> None:
     """Merge small files, and delete unused fingerprints and old table versions."""
-    from mediaprint.pipelines.upkeep import compact
+    from mediaprint.pipelines.upkeep.operations import compact
 
     compact(spark_for(lake), lake, retain_hours=retain_hours)

@@ -38,7 +38,7 @@ def dedup(
     destination: Destination,
 ) -> None:
     """Index the sources, group the copies in the lake and plan which to keep. Deletes nothing."""
-    from mediaprint.pipelines.dedup import dedup
+    from mediaprint.pipelines.dedup.operation import dedup
 
     spark = spark_for(*sources or (), lake, destination.table)
     plan = dedup(

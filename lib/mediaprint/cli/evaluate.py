@@ -8,11 +8,11 @@ from mediaprint.cli import options
 from mediaprint.cli.option_groups import output_and_report_options, with_options
 from mediaprint.cli.output import Destination, print_table, printable
 from mediaprint.cli.state import spark_for, state
-from mediaprint.evaluation.sample import Sample
 from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.evaluate.sample import Sample
 
 if TYPE_CHECKING:
-    from mediaprint.pipelines.evaluate import Evaluation
+    from mediaprint.pipelines.evaluate.operation import Evaluation
 
 SAMPLE = "The sample"
 Edits = StrEnum("Edits", ["all", "paper", "everyday"])
@@ -55,7 +55,7 @@ def evaluate(
     destination: Destination,
 ) -> None:
     """Measure models on your own media: recall per edit, false matches, speed, and a radius to use."""
-    from mediaprint.pipelines.evaluate import evaluation_tables
+    from mediaprint.pipelines.evaluate.operation import evaluation_tables
     from mediaprint.sources.layout import Layout
 
     evaluation = evaluation_tables(
@@ -72,7 +72,7 @@ def evaluate(
     if destination.output:
         destination.emit(getattr(evaluation, table))
     if destination.report:
-        from mediaprint.pipelines.report import evaluation_report
+        from mediaprint.report.operation import evaluation_report
 
         evaluation_report(evaluation, destination.report)
     if not state.json:
@@ -82,8 +82,8 @@ def evaluate(
 
 
 def _print(evaluation: "Evaluation", details: bool) -> None:
-    from mediaprint.evaluation.tables import PAPER_THRESHOLDS
-    from mediaprint.evaluation.wording import verdicts
+    from mediaprint.pipelines.evaluate.tables import PAPER_THRESHOLDS
+    from mediaprint.pipelines.evaluate.wording import verdicts
 
     if details:
         distances = [f"{name}_distance AS {name}" for name in ("max", "min", "mean")]

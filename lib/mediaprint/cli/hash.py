@@ -16,7 +16,7 @@ def hash(
 ) -> None:
     """Print fingerprints as JSON lines, without starting Spark."""
     from mediaprint.lake.folder import LakeFolder
-    from mediaprint.pipelines.hashing import hash_files
+    from mediaprint.pipelines.index.hashing import hash_files
 
     failed = False
     for row in hash_files(files, LakeFolder(lake).model(model) if lake else load_model(model)):

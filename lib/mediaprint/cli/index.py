@@ -19,7 +19,7 @@ def index(
     destination: Destination,
 ) -> None:
     """Fingerprint the files that are new or changed, and forget those that are gone."""
-    from mediaprint.pipelines.index import index
+    from mediaprint.pipelines.index.operation import index
 
     spark = spark_for(*sources, lake)
     names = model or DEFAULT_MODEL

@@ -33,7 +33,7 @@ def join(
     destination: Destination,
 ) -> None:
     """Find the pairs of hashes within a Hamming radius, in one table or between two."""
-    from mediaprint.pipelines.join import PlannedJoin, read_sides
+    from mediaprint.pipelines.join.operation import PlannedJoin, read_sides
 
     started = time.monotonic()
     spark = spark_for(left, right, destination.table)

@@ -32,7 +32,7 @@ def match(
     destination: Destination,
 ) -> None:
     """Find files, or a stored collection, among the lake's references."""
-    from mediaprint.pipelines.match import match
+    from mediaprint.pipelines.match.operation import match
 
     spark = spark_for(*sources or (), lake, hashes, destination.table)
     matches = match(

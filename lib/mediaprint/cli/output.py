@@ -59,7 +59,7 @@ class Destination:
         rows: int = SHOWN_ROWS,
     ) -> None:
         """Write the whole result, or print its first rows in `order`, with the `shown` columns."""
-        from mediaprint.pipelines.export import export
+        from mediaprint.pipelines.query.export import export
 
         if self.output:
             export(result, self.output, self.table_format, partition_by)
@@ -68,7 +68,7 @@ class Destination:
 
     def write_report(self, spark: SparkSession, lake: str, section: str) -> None:
         if self.report:
-            from mediaprint.pipelines.report import write_report
+            from mediaprint.report.operation import write_report
 
             write_report(spark, lake, self.report, sections=[section])
 

@@ -12,6 +12,6 @@ def remove(
     collection: Annotated[str | None, typer.Option(help="Only in this collection; with no path, all of it.")] = None,
 ) -> None:
     """Make the lake forget files or a collection, thumbnails and past versions too. The sources are not touched."""
-    from mediaprint.pipelines.upkeep import remove
+    from mediaprint.pipelines.upkeep.operations import remove
 
     remove(spark_for(lake), paths, lake, collection=collection)

@@ -23,7 +23,7 @@ def report(
 ) -> None:
     """Write a lake's latest results as one HTML page that works offline."""
     from mediaprint.lake.folder import LakeFolder
-    from mediaprint.pipelines.report import write_report
+    from mediaprint.report.operation import write_report
     from mediaprint.report.page import check_page_path
 
     check_page_path(output)

@@ -18,8 +18,8 @@ def sql(
     destination: Destination,
 ) -> None:
     """Run a read-only SQL query over the lake."""
-    from mediaprint.pipelines.export import as_json
-    from mediaprint.pipelines.sql import sql
+    from mediaprint.pipelines.query.export import as_json
+    from mediaprint.pipelines.query.sql import sql
 
     # A query that joins can make many rows of a small lake.
     spark = spark_for(lake, destination.table, weight=100 if "join" in query.lower() else 1)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mediaprint.sources.roots import DELTA_LOG
-from mediaprint.sources.store import LAKE_MARKER, canonical, find, is_s3
+from mediaprint.storage.store import LAKE_MARKER, canonical, find, is_s3
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

@@ -13,7 +13,7 @@ def status(lake: options.LakePath, *, destination: Destination) -> None:
     """Show what a lake holds, its models and its latest runs."""
     from mediaprint.lake.folder import LakeFolder
     from mediaprint.lake.lake import Lake
-    from mediaprint.pipelines.upkeep import status
+    from mediaprint.pipelines.upkeep.operations import status
 
     LakeFolder(lake)  # a wrong path needs no JVM to tell
     spark = spark_for(lake, destination.table)

@@ -38,7 +38,7 @@ def train(
     destination: Destination,
 ) -> None:
     """Fit a model to your media, and store it in the lake."""
-    from mediaprint.pipelines.train import train
+    from mediaprint.pipelines.train.operation import train
     from mediaprint.sources.layout import Layout
 
     leading, parameters = _whole_numbers(leading_bits), dict(map(_parameter, parameter or ()))

@@ -19,7 +19,7 @@ from mediaprint.engine.class_archive import ClassArchive
 from mediaprint.engine.java import cache_folder, extra_jars, require_recent_java, spark_home
 from mediaprint.engine.local_jvm import Size, local_jvm_settings
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.s3 import hadoop_settings
+from mediaprint.storage.s3 import hadoop_settings
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from mediaprint.sources.roots import DELTA_LOG
-from mediaprint.sources.store import store_of, write_bytes
+from mediaprint.storage.store import store_of, write_bytes
 
 # The oldest protocol that has all we need, which delta-rs and DuckDB read. Spark's own default may be newer.
 PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.schemas import FORMAT_VERSION
 from mediaprint.models.catalog import ALIASES, DEFAULT_MODEL
-from mediaprint.sources.store import LAKE_MARKER, canonical, find, store_of, write_bytes
+from mediaprint.storage.store import LAKE_MARKER, canonical, find, store_of, write_bytes
 
 if TYPE_CHECKING:
     from mediaprint.models.model import Model

@@ -19,7 +19,7 @@ from mediaprint.lake.delta_log import PROTOCOL, create_empty, latest_version, li
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.schemas import PARTITIONS, TABLES
 from mediaprint.sources.roots import Walk, walk_files
-from mediaprint.sources.store import Entry, literal_uri, spark_uri
+from mediaprint.storage.store import Entry, literal_uri, spark_uri
 
 if TYPE_CHECKING:
     from mediaprint.lake.run import Run

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources import s3
-from mediaprint.sources.store import is_s3
+from mediaprint.storage import s3
+from mediaprint.storage.store import is_s3
 
 log = logging.getLogger(__name__)
 RENEW_EVERY_S = 3.0

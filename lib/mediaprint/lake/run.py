@@ -22,7 +22,7 @@ from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake
 from mediaprint.lake.lease import writer_lease
 from mediaprint.lake.schemas import TABLES
-from mediaprint.sources.store import literal_uri, store_of
+from mediaprint.storage.store import literal_uri, store_of
 
 log = logging.getLogger(__name__)
 # Codes drift by a few bits between decoder versions.

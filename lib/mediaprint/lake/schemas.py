@@ -1,7 +1,7 @@
 """The lake's Delta tables. Changing a column changes the format: raise FORMAT_VERSION and add a migration."""
 
-from mediaprint.lake.collision_tables import COLLISION_TABLES
-from mediaprint.lake.evaluation_tables import EVALUATION_TABLES
+from mediaprint.lake.tables.collisions import COLLISION_TABLES
+from mediaprint.lake.tables.evaluation import EVALUATION_TABLES
 
 FORMAT_VERSION = 1
 DEFAULT_COLLECTION = "default"

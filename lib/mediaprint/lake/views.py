@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from pyspark.sql import DataFrame
 
-from mediaprint.lake.collision_tables import COLLISION_VIEWS
 from mediaprint.lake.lake import Lake, empty_query, quoted_name
 from mediaprint.lake.schemas import QUERY_COLLECTION, TABLES
-from mediaprint.sources.store import literal_uri
+from mediaprint.lake.tables.collisions import COLLISION_VIEWS
+from mediaprint.storage.store import literal_uri
 
 WORDS = [f"w{index}" for index in range(8)]
 WORDS_TYPE = f"STRUCT<{', '.join(f'{word}: BIGINT' for word in WORDS)}>"

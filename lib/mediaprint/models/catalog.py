@@ -24,7 +24,7 @@ def builtin_model(name: str) -> Model:
 def load_model(name: str) -> Model:
     """A built-in model by name, or a model file by path."""
     from mediaprint.models.model import Model
-    from mediaprint.sources.store import canonical, find, store_of
+    from mediaprint.storage.store import canonical, find, store_of
 
     if name in (*ALIASES, *ALIASES.values()):
         return builtin_model(name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediaprint.search.distances import distances
+from mediaprint.hamming.distances import distances
 
 _BLOCK = 256
 # The tail of the distances is fitted where it holds between these numbers of pairs.

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from mediaprint.evaluation.tables import PAPER_THRESHOLDS
-from mediaprint.evaluation.wording import verdicts
+from mediaprint.pipelines.evaluate.tables import PAPER_THRESHOLDS
+from mediaprint.pipelines.evaluate.wording import verdicts
 from mediaprint.report.evaluation_plots import distance_histograms, distances_by_step, roc_curves
 
 Rows = list[dict[str, Any]]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.store import canonical, find, write_bytes
+from mediaprint.storage.store import canonical, find, write_bytes
 
 
 def check_page_path(path: object) -> None:

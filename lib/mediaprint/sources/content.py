@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, TypeVar
 from blake3 import blake3
 
 from mediaprint.errors import StoreError
-from mediaprint.sources.ranges import RangeFile
-from mediaprint.sources.store import canonical, find, is_s3, store_of
+from mediaprint.storage.ranges import RangeFile
+from mediaprint.storage.store import canonical, find, is_s3, store_of
 
 T = TypeVar("T")
 U = TypeVar("U")

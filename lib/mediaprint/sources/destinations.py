@@ -1,7 +1,7 @@
 """Which paths a result may be written to."""
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.store import LAKE_MARKER, canonical, find, store_of
+from mediaprint.storage.store import LAKE_MARKER, canonical, find, store_of
 
 FILE_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 EXPORT_MARKER = "_mediaprint_export"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mediaprint.sources.layout import Layout
-from mediaprint.sources.store import Entry
+from mediaprint.storage.store import Entry
 
 UNLISTED = "unlisted"  # a folder or shard whose files are unknown
 UNAVAILABLE = "unavailable"  # a file that the store did not deliver, which the next run tries again

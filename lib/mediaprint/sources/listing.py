@@ -20,9 +20,9 @@ from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import UNLISTED, as_member, file_row
 from mediaprint.sources.parquet_cells import list_cells
 from mediaprint.sources.roots import Root, Sources, Walk, plan_walks, resolve_roots, walk_files
-from mediaprint.sources.store import Entry
 from mediaprint.sources.tables import is_table, list_table
 from mediaprint.sources.tar_shards import list_members
+from mediaprint.storage.store import Entry
 
 CONTAINER_SUFFIXES = (*TAR_SUFFIXES, ".parquet")
 WALKS_PER_SLOT = 8

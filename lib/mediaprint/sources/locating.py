@@ -6,8 +6,8 @@ from typing import Any
 
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import as_member, file_row
-from mediaprint.sources.store import canonical, find, store_of
 from mediaprint.sources.tar_shards import list_members
+from mediaprint.storage.store import canonical, find, store_of
 
 MEMBER = re.compile(r"(?is)(.*?\.(?:tar|tar\.gz|tgz))#.+|(.*?\.parquet)#.+/(\d+)")
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.layout import Layout
-from mediaprint.sources.store import store_of
+from mediaprint.storage.store import store_of
 
 BATCH_ROWS = 16
 

@@ -10,8 +10,8 @@ from pyspark.sql import DataFrame, SparkSession
 from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.roots import DELTA_LOG, Root, Walk, resolve_roots, walk_files
-from mediaprint.sources.store import Entry, find, literal_uri, spark_uri, store_of
 from mediaprint.sources.text_tables import Headless, TextLayout, find_layout, one_path_per_line, text_rows
+from mediaprint.storage.store import Entry, find, literal_uri, spark_uri, store_of
 
 JSON_TABLES = (".jsonl", ".ndjson")
 TEXT_TABLES = (".csv", ".tsv", ".txt", *JSON_TABLES)

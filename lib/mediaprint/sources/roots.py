@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.store import LAKE_MARKER, Entry, canonical, find, store_of
+from mediaprint.storage.store import LAKE_MARKER, Entry, canonical, find, store_of
 
 Source = str | os.PathLike[str]
 Sources = Source | Iterable[Source]

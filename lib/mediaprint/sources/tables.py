@@ -21,7 +21,7 @@ from mediaprint.sources.listed import UNAVAILABLE, as_member, file_row
 from mediaprint.sources.parquet_cells import cell_path, media_column, require_columns
 from mediaprint.sources.records import TEXT_TABLES, is_delta, read_table
 from mediaprint.sources.roots import Root
-from mediaprint.sources.store import canonical, is_s3, store_of
+from mediaprint.storage.store import canonical, is_s3, store_of
 
 PATH_COLUMNS = ("path", "uri", "file", "filename", "file_name", "file_path", "filepath", "url")
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from mediaprint.sources.layout import Layout
-from mediaprint.sources.store import store_of
+from mediaprint.storage.store import store_of
 
 SIDE_FILES = ("json", "txt", "cls", "npy", "npz")
 LARGEST_SIDE_FILE = 1 << 20

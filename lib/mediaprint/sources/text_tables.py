@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TextIO
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.store import store_of
+from mediaprint.storage.store import store_of
 
 DELIMITERS = ",;\t|"
 WHOLE_LINE = "\x1f"  # a delimiter that no line holds

@@ -1,1 +1,0 @@
-"""Measuring models: how near edited copies stay, and how near unrelated files come."""

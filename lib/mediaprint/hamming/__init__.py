@@ -1,0 +1,1 @@
+"""The Hamming kernel, and the cells that partition it."""

@@ -1,0 +1,1 @@
+"""Each subject's Delta tables, and its SQL names."""

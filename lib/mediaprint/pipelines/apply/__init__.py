@@ -1,0 +1,1 @@
+"""Checking a plan, and acting on it."""

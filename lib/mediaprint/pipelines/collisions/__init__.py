@@ -1,0 +1,1 @@
+"""How codewords collide as a corpus grows."""

@@ -1,0 +1,1 @@
+"""Groups of copies and their keepers."""

@@ -1,0 +1,108 @@
+"""Group the copies in a lake and choose their keepers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from pyspark.sql import Column, DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+
+from mediaprint.engine.joins import among
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.collections import require_collections
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.run import Run
+from mediaprint.lake.schemas import DEFAULT_COLLECTION, QUERY_COLLECTION
+from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.pipelines.contents import fingerprints_of, with_content
+from mediaprint.pipelines.dedup.pairs import Pairing
+from mediaprint.pipelines.dedup.plan import decide, has_company, whole_plan
+from mediaprint.pipelines.dedup.preference import keeper_order, named_columns, rules_in
+from mediaprint.pipelines.index.operation import index_roots, read_unseen
+from mediaprint.pipelines.lookup.candidates import Finder
+from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
+from mediaprint.sources.roots import Sources, as_list, resolve_roots
+
+
+def dedup(
+    spark: SparkSession,
+    sources: Sources | None,
+    lake: Location,
+    *,
+    model: str = DEFAULT_MODEL,
+    collection: str | None = None,
+    only: str | Sequence[str] = (),
+    protect: str | Sequence[str] = (),
+    prefer: str | Sequence[str] = (),
+    drop: str = "same",
+    searching: Searching | None = None,
+    reading: Reading | None = None,
+    explain: bool = False,
+) -> DataFrame:
+    """Index the sources into `collection`, and return a decision for every file of the lake. No source is changed.
+
+    `only` limits the plan to some collections and the protected ones; so does `collection` when there are no sources.
+    With `explain`, the result is one row of expected costs.
+    """
+    if drop not in DROP_LEVELS:
+        raise MediaprintError(f"`drop` is one of {', '.join(DROP_LEVELS)}, not {drop!r}.")
+    sources, protect, rules = as_list(sources), as_list(protect), rules_in(prefer)
+    only = as_list(only) or ([collection] if collection and not sources else [])
+    searching, reading, roots = searching or Searching(), reading or Reading(), resolve_roots(sources)
+    target = Lake(spark, lake, create=bool(sources))
+    settings = {"sources": sources, "model": model, "collection": collection, "only": only, "protect": protect}
+    with target.run("dedup", **settings, prefer=rules, drop=drop, **asdict(searching), **asdict(reading)) as run:
+        collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
+        require_collections(target, {*only, *protect} - {collection if sources else None})
+        order = keeper_order(rules, _kept_columns(target, rules, reading))
+        listed = F.lit(False)
+        if roots:
+            listed = index_roots(run, roots, collection, [chosen], reading).covers & (F.col("collection") == collection)
+        scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
+        read_unseen(run, scope, chosen, reading)
+        files = target.read("files").where(scope).withColumns({"listed": listed, "protected": _protected(protect)})
+        pairing = Pairing(Finder(run, chosen, searching, explain), with_content(files, fingerprints_of(run, chosen)))
+        if explain:
+            return pairing.finder.explain(pairing.new, pairing.files)
+        files = pairing.compare()
+        members = _with_last_plan(run, files.where(has_company()))
+        pairs = pairing.commit(members, order)
+        with run.phase("decide", "Choosing keepers"):
+            decided = run.materialise(decide(members, pairs, pairing.groups, order, drop))
+            plan = whole_plan(decided, files.where(~has_company()))
+            run.summary |= _totals(plan)
+            target.replace("decisions", run.labelled(plan))
+        return target.read("decisions")
+
+
+def _kept_columns(lake: Lake, rules: list[str], reading: Reading) -> set[str]:
+    columns = set(reading.layout.keep_columns)
+    if set(named_columns(rules)) - columns:
+        stored = lake.read("files").select(F.explode(F.map_keys("attributes"))).distinct()
+        columns |= {row[0] for row in stored.collect()}
+    return columns
+
+
+def _protected(collections: list[str]) -> Column:
+    """A path is protected in every collection that lists it."""
+    is_in_one = F.col("collection").isin(collections)
+    return F.max(is_in_one).over(Window.partitionBy("path")) if collections else F.lit(False)
+
+
+def _with_last_plan(run: Run, members: DataFrame) -> DataFrame:
+    """Adds `was_keeper`."""
+    members, keys = run.materialise(members), ["collection", "path"]
+    kept = run.lake.read("decisions").select(*keys, F.col("keep").alias("was_keeper"))
+    if run.lake.is_large("decisions"):
+        kept = among(kept, members.select(keys), members.count())
+    return members.join(kept, keys, "left")
+
+
+def _totals(plan: DataFrame) -> dict[str, int]:
+    dropped = ~F.col("keep")
+    totals = plan.agg(
+        F.count_distinct("group_id").alias("groups"),
+        F.count_if("keep").alias("keep"),
+        F.count_if(dropped).alias("drop"),
+        F.coalesce(F.sum(F.when(dropped, F.col("size"))), F.lit(0)).alias("bytes_to_reclaim"),
+    )
+    return totals.collect()[0].asDict()

@@ -1,0 +1,59 @@
+"""The order in which copies are preferred as keepers."""
+
+from collections.abc import Collection, Sequence
+
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+
+from mediaprint.errors import MediaprintError
+from mediaprint.storage.store import canonical
+
+# Each is an expression whose greatest value is preferred.
+RULES = {
+    "resolution": "CAST(width AS BIGINT) * height",
+    "duration": "round(duration_s)",
+    "quality": "-loss",
+    "size": "size",
+    "largest": "size",
+    "smallest": "-size",
+    "newest": "unix_micros(modified)",
+    "oldest": "-unix_micros(modified)",
+    "shortest-path": "-length(path)",
+}
+DEFAULT_RULES = ("resolution", "duration", "quality", "size")
+
+
+def rules_in(prefer: str | Sequence[str]) -> list[str]:
+    rules = prefer.split(",") if isinstance(prefer, str) else prefer
+    return [rule.strip() for rule in rules if rule.strip()]
+
+
+def named_columns(rules: Sequence[str]) -> list[str]:
+    """The user's own columns among the rules."""
+    names = (rule.removeprefix("-") for rule in rules)
+    return [name for name in names if name not in RULES and not name.startswith(("collection:", "path:"))]
+
+
+def keeper_order(rules: Sequence[str], columns: Collection[str]) -> list[Column]:
+    """Protected files, the user's rules, the default ones, and then whatever keeps the choice stable."""
+    if unknown := [name for name in named_columns(rules) if name not in columns]:
+        choices = ", ".join([*RULES, "collection:NAME", "path:FOLDER", *sorted(columns)])
+        raise MediaprintError(f"Cannot prefer by {unknown[0]!r}: choose from {choices}, or keep it with --keep-column.")
+    order = [F.col("protected").desc()]
+    for rule in (*rules, *DEFAULT_RULES):
+        values = _values(rule.removeprefix("-"))
+        order += [value.asc_nulls_last() if rule.startswith("-") else value.desc_nulls_last() for value in values]
+    return [*order, F.col("was_keeper").desc_nulls_last(), F.length("path"), F.col("path"), F.col("collection")]
+
+
+def _values(rule: str) -> list[Column]:
+    kind, _, argument = rule.partition(":")
+    if rule in RULES:
+        return [F.expr(RULES[rule])]
+    if kind == "collection":
+        return [F.col("collection") == argument]
+    if kind == "path":
+        return [F.col("path").startswith(f"{canonical(argument)}/")]
+    value = F.try_element_at("attributes", F.lit(rule))
+    number = F.replace(value, F.lit(","), F.lit(".")).try_cast("double")  # as many spreadsheets save a decimal
+    return [F.nanvl(number, F.lit(None)), F.when(number.isNull(), value)]

@@ -1,0 +1,1 @@
+"""Measuring models on the user's own media."""

@@ -1,0 +1,1 @@
+"""Listing sources and fingerprinting what is new."""

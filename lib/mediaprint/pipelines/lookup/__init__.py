@@ -1,0 +1,1 @@
+"""From codes to verified pairs of contents, for `dedup` and `match`."""

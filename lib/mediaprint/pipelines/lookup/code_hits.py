@@ -1,0 +1,83 @@
+"""One Hamming join of `match` or `dedup`: from the contents' codes to near codes, and back to their contents."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from mediaprint.engine.sharing import share, task_slots
+from mediaprint.lake.run import Run
+from mediaprint.models.model import Model
+from mediaprint.pipelines.contents import with_codes
+from mediaprint.pipelines.join.near_codes import near_codes
+from mediaprint.pipelines.join.plan import JoinPlan
+from mediaprint.pipelines.lookup.probes import PROBES, probe_batch
+
+PLACES_PER_CODE = 4
+CODES_PER_TASK = 500_000
+# A side this many times larger than the other is scanned where it lies: shuffling it would cost more than its repeats.
+LOPSIDED = 20
+# From this many codes on, it pays to count the near pairs and to pick out their owners before anything else.
+MANY_CODES, BROADCAST_PAIRS = 200_000, 1_000_000
+
+
+def probe_rows(prints: DataFrame, model: Model, crops: bool) -> DataFrame:
+    """The codes that are looked up, with the PROBES columns."""
+    shared = share(prints.sparkSession, model)
+
+    def expand(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        return (probe_batch(shared.value, batch, crops) for batch in batches)
+
+    length = F.when(F.col("kind") == "video", F.coalesce("duration_s", F.array_max("time_s"))).alias("query_s")
+    return with_codes(prints).select("*", length).mapInArrow(expand, PROBES)
+
+
+def code_rows(prints: DataFrame, variants: tuple[int, ...] | None = None) -> DataFrame:
+    """The stored codes, as the side that is searched."""
+    rows = prints.select(
+        F.col("media_id").alias("reference_id"),
+        (F.col("kind") == "video").alias("timed"),
+        F.posexplode(F.arrays_zip("codes", "variant")).alias("reference_index", "entry"),
+    )
+    rows = rows.where(F.col("entry.variant").isin(*variants)) if variants else rows
+    return rows.select("reference_id", "timed", "reference_index", F.col("entry.codes").alias("code"))
+
+
+class Side:
+    """`rows` has a column `code`; `codes` is what the kernel gets of it."""
+
+    def __init__(
+        self, run: Run, rows: DataFrame, count: int, other_count: int, *, repeats_matter: bool = False
+    ) -> None:
+        self.count = count
+        if count > max(MANY_CODES, LOPSIDED * other_count) and not repeats_matter:
+            self.rows = run.materialise(rows)
+            self.codes = self.rows.select("code")
+        else:  # Partitioned by code once, for collapsing equal codes and for finding their owners afterwards.
+            tasks = max(task_slots(rows.sparkSession), count // CODES_PER_TASK)
+            self.rows = run.materialise(rows.repartition(tasks, "code"))
+            self.codes = self.rows.select("code").distinct()
+
+
+def hits(run: Run, left: Side, right: Side, plan: JoinPlan, nearest: int, most_owners: int) -> DataFrame:
+    """The columns of both sides and `distance`, for each probe's `nearest` codes."""
+    near = near_codes(left.codes, right.codes, plan=plan, nearest=nearest)
+    askers, owners = (
+        left.rows.withColumnRenamed("code", "left_code"),
+        right.rows.withColumnRenamed("code", "right_code"),
+    )
+    if left.count + right.count > MANY_CODES:
+        near = run.materialise(near.distinct())
+        found = near.hint("broadcast" if near.count() <= BROADCAST_PAIRS else "merge")
+        askers, owners = askers.join(found, "left_code", "semi"), owners.join(found, "right_code", "semi")
+    # However many files share a code, a few stand for it: they make one group, and no flood of pairs.
+    owners = (
+        owners.groupBy("right_code", "reference_id", "timed")
+        .agg(F.slice(F.sort_array(F.collect_list("reference_index")), 1, PLACES_PER_CODE).alias("places"))
+        .withColumn("rank", F.row_number().over(Window.partitionBy("right_code").orderBy("reference_id")))
+        .where(F.col("rank") <= most_owners)
+        .select("right_code", "reference_id", "timed", F.explode("places").alias("reference_index"))
+    )
+    both = near.hint("merge").join(owners, "right_code").hint("merge").join(askers, "left_code")
+    return both.drop("left_code", "right_code")

@@ -1,0 +1,74 @@
+"""Bringing each candidate pair its fingerprints and thumbnails, and comparing them on the executors."""
+
+import logging
+import math
+from collections.abc import Iterator
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mediaprint.engine.isolation import isolated_map
+from mediaprint.engine.joins import among
+from mediaprint.engine.rows import Row, frame_of, map_rows
+from mediaprint.engine.sharing import share, task_slots
+from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
+from mediaprint.lake.run import Run
+from mediaprint.pipelines.contents import fingerprints_among
+from mediaprint.pipelines.lookup.comparing import Comparer
+from mediaprint.pipelines.settings import TIMEOUT_S
+from mediaprint.sources.content import LOCATION
+
+log = logging.getLogger(__name__)
+VERDICT = """
+    query_id STRING, reference_id STRING, relation STRING, query_coverage DOUBLE, reference_coverage DOUBLE,
+    query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN, trouble STRING,
+    matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
+                         reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
+PAIRS_PER_TASK = 20_000
+
+
+def verify(
+    run: Run, candidates: DataFrame, files: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+) -> DataFrame:
+    """`candidates` is materialised. Of a content's `files`, a `listed` one is read. Gives the VERDICT columns."""
+    with run.phase("verify", "Verifying candidates"):
+        verdicts = run.materialise(_verdicts(candidates, files, prints, comparer, lake_size))
+        count, unsettled, example = verdicts.agg(F.count("*"), F.count("trouble"), F.min("trouble")).collect()[0]
+    run.summary["candidates"] = run.summary.get("candidates", 0) + count
+    if unsettled:
+        log.warning(
+            "%d pairs could not be compared in full, so none counts as `same`. One cause: %s", unsettled, example
+        )
+    return verdicts
+
+
+def _verdicts(
+    candidates: DataFrame, files: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
+) -> DataFrame:
+    spark = candidates.sparkSession
+    count, videos = candidates.agg(F.count("*"), F.count_if(F.size("seeds") > 0)).collect()[0]
+    if not count:
+        return frame_of(spark, [], VERDICT)
+    needed = candidates.select(F.explode(F.array("query_id", "reference_id")).alias("media_id"))
+    location = F.min_by(F.struct(*LOCATION), F.struct(~F.col("listed"), "path")).alias("location")
+    places = among(files, needed, 2 * count).groupBy("media_id").agg(location)
+    sides = fingerprints_among(prints, needed, 2 * count, lake_size).hint("merge").join(places, "media_id")
+    side = F.struct("media_id", "status", "location", *FINGERPRINT_COLUMNS)
+    pairs = candidates.select("query_id", "reference_id", "seeds")
+    for role in ("query", "reference"):
+        pairs = pairs.join(
+            sides.select(F.col("media_id").alias(f"{role}_id"), side.alias(role)).hint("merge"), f"{role}_id"
+        )
+    slots = task_slots(spark)
+    tasks = max(
+        slots * min(4, math.ceil((count + 50 * videos) / 2000)), math.ceil((count + 50 * videos) / PAIRS_PER_TASK), 1
+    )
+    # In this order, members of shards are read forwards.
+    order = [f"{role}.location.{column}" for column in ("container", "position") for role in ("query", "reference")]
+    shared = share(spark, comparer)
+
+    def compare(rows: Iterator[Row]) -> Iterator[Row]:
+        for pair, verdict in isolated_map(shared.value, rows, TIMEOUT_S):
+            yield pair | (verdict if isinstance(verdict, dict) else {"settled": False, "trouble": str(verdict)})
+
+    return map_rows(pairs.repartition(tasks, "query_id", "reference_id").sortWithinPartitions(*order), compare, VERDICT)

@@ -1,0 +1,1 @@
+"""Queries among references."""

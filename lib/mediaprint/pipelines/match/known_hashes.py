@@ -1,0 +1,64 @@
+"""Matching queries against a list of hashes. No media stands behind them, so the matches are unverified."""
+
+import logging
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.lake import empty_query
+from mediaprint.pipelines.contents import Size, fingerprints_of, size_of
+from mediaprint.pipelines.lookup.candidates import Finder
+from mediaprint.sources.hash_lists import HashList
+
+log = logging.getLogger(__name__)
+# With nothing to verify against, the radius alone decides: PDQ's 31 of 256 bits.
+STRICT_DISTANCE = 31 / 256
+
+
+class HashSearch:
+    """`queries` are files, `with_content`."""
+
+    def __init__(self, finder: Finder, queries: DataFrame, hashes: HashList) -> None:
+        model = finder.model
+        if -(-hashes.bits // 8) != model.code_bytes:
+            raise MediaprintError(f"The list has {hashes.bits}-bit hashes, but {model.name} makes {model.bits} bits.")
+        log.warning("Matches against a list of hashes are unverified: only the codes can be compared.")
+        self.finder, self.queries = finder, queries
+        self.prints = fingerprints_of(finder.run, model).join(queries, "media_id", "semi")
+        self.size = size_of(self.prints)
+        # The prefix keeps a list's id from passing for the query's own.
+        listed = hashes.rows.select(
+            F.concat(F.lit("#"), F.col("id").cast("string")).alias("reference_id"),
+            F.lit(True).alias("timed"),
+            F.lit(0).alias("reference_index"),
+            "code",
+        )
+        for crops in (False, True):
+            finder.look_up(self.prints, self.size, listed, Size(hashes.count, hashes.count), crops=crops)
+
+    def matches(self) -> tuple[DataFrame, DataFrame]:
+        """The rows of the `matches` table, and the `query_id`s that reached their budget."""
+        run = self.finder.run
+        nothing = run.lake.spark.sql(empty_query("matches"))
+        if not self.finder.plans:
+            return nothing, nothing.select(F.col("query_media_id").alias("query_id"))
+        with run.phase("join", f"Looking up {self.size.contents:,} queries"):
+            found = run.materialise(self.finder.candidates())
+        nearest = F.get(F.filter("seeds", lambda seed: seed[3] == F.col("distance")), 0)[0]
+        moment = F.when(F.col("query_s").isNotNull(), F.get("time_s", nearest))
+        times = self.prints.select(F.col("media_id").alias("query_id"), "time_s")
+        rows = (
+            found.join(times, "query_id")
+            .join(self.queries.select("media_id", "path", "source_id"), F.col("query_id") == F.col("media_id"))
+            .select(
+                *(F.col(column).alias(f"query_{column}") for column in ("path", "source_id", "media_id")),
+                *(F.substr("reference_id", F.lit(2)).alias(f"reference_{column}") for column in ("path", "source_id")),
+                *(moment.alias(f"query_{end}_s") for end in ("start", "end")),
+                F.lit("unverified").alias("relation"),
+                (1 - F.col("distance") / self.finder.model.bits).alias("score"),
+                "distance",
+                F.lit(False).alias("verified"),
+            )
+        )
+        return nothing.unionByName(rows, allowMissingColumns=True), found.where("budget_reached")

@@ -1,0 +1,1 @@
+"""SQL over a lake, and writing results out."""

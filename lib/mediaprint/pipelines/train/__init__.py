@@ -1,0 +1,1 @@
+"""Fitting a model from a distributed covariance."""

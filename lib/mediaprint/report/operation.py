@@ -1,0 +1,104 @@
+"""`report`: a lake's latest results as one HTML page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from mediaprint.engine.rows import Row, frame_of
+from mediaprint.errors import MediaprintError
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.tables.evaluation import EVALUATION_TABLES
+from mediaprint.pipelines.settings import DEFAULT_SAMPLE, LARGEST_SAMPLE, REPORT_SECTIONS
+from mediaprint.report.gallery import Gallery, Shown
+from mediaprint.report.page import check_page_path, write_page
+from mediaprint.report.pictures import fetch_pictures
+from mediaprint.report.samples import dedup_sample, match_sample, overview, rows_of
+from mediaprint.sources.roots import as_list
+from mediaprint.storage.store import canonical
+
+COLLISION_RUNS = 8
+
+
+def write_report(
+    spark: SparkSession,
+    lake: Location,
+    path: Location,
+    sections: str | Sequence[str] | None = None,
+    *,
+    sample: int = DEFAULT_SAMPLE,
+    pictures: bool | None = None,
+) -> DataFrame:
+    """Write the page, and return one row with its path and size. `sample` is how many groups and matches it shows.
+
+    Unless `pictures` is True, a lake that stores no thumbnails gets none, and nor does a file that matched a hash list.
+    """
+    sections = as_list(sections) or REPORT_SECTIONS
+    _check(path, sections, sample)
+    store, gallery = Lake(spark, lake), Gallery()
+    runs = _latest_runs(store, sections)
+    content: Row = {"lake": store.path, "runs": runs, "overview": overview(store, "match" in runs)}
+    if "dedup" in runs:
+        content["dedup"] = dedup_sample(store, gallery, sample)
+    if "match" in runs:
+        content["match"] = match_sample(store, gallery, sample)
+    if "collisions" in runs:
+        content["collisions"] = _collisions(store)
+    if "evaluate" in runs:
+        content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_TABLES])
+    files = [file for file in gallery.files.values() if file.media_id]
+    _withhold_pictures(store, files, pictures)
+    fetch_pictures(store, files)
+    size = write_page(path, content | {"folder": gallery.shorten_paths()})
+    return frame_of(spark, [{"path": canonical(path), "bytes": size}], "path STRING, bytes BIGINT")
+
+
+def evaluation_report(evaluation: Sequence[DataFrame], path: Location) -> None:
+    """A page for the result of `evaluation_tables`, which needs no lake."""
+    check_page_path(path)
+    write_page(path, {"runs": {}, "evaluation": _evaluation(evaluation)})
+
+
+def _check(path: Location, sections: Sequence[str], sample: int) -> None:
+    check_page_path(path)
+    if unknown := sorted(set(sections) - set(REPORT_SECTIONS)):
+        raise MediaprintError(f"A report has no section {unknown[0]!r}: choose from {', '.join(REPORT_SECTIONS)}.")
+    if not 1 <= sample <= LARGEST_SAMPLE:
+        raise MediaprintError(f"A report's sample is from 1 to {LARGEST_SAMPLE}; `sql` and --output give every row.")
+
+
+def _latest_runs(lake: Lake, commands: Sequence[str]) -> dict[str, str]:
+    finished = lake.view("runs").where((F.col("status") == "ok") & F.col("command").isin(*commands))
+    return dict(finished.groupBy("command").agg(F.max("run_id")).collect())
+
+
+def _withhold_pictures(lake: Lake, files: list[Shown], wanted: bool | None) -> None:
+    if wanted or not files:
+        return
+    if wanted is None and lake.keeps_thumbnails():
+        # Hash lists are mostly of pictures that must not be copied or seen.
+        is_shown = F.col("query_media_id").isin([file.media_id for file in files])
+        matches = lake.read("matches").where(is_shown & F.col("reference_media_id").isNull())
+        listed = {row[0] for row in matches.select("query_media_id").distinct().collect()}
+        files = [file for file in files if file.media_id in listed]
+    for file in files:
+        file.pictures, file.note = {}, "picture withheld"
+
+
+def _evaluation(tables: Sequence[DataFrame]) -> Any:
+    from mediaprint.report.evaluation_section import evaluation_section
+
+    return evaluation_section(*map(rows_of, tables))
+
+
+def _collisions(lake: Lake) -> Any:
+    from mediaprint.report.collision_section import collision_section
+
+    latest = rows_of(lake.view("collisions").orderBy(F.desc("run_id")).limit(COLLISION_RUNS))
+    if not latest:
+        return None
+    is_shown = F.col("run_id").isin([row["run_id"] for row in latest])
+    curves, buckets = (lake.view(f"collision_{name}").where(is_shown).toPandas() for name in ("curve", "buckets"))
+    bits = lake.view("collision_bits").where(F.col("run_id") == latest[0]["run_id"]).toPandas()
+    return collision_section(latest, curves, buckets, bits, [lake.model(row["model"]) for row in latest])

@@ -1,1 +1,0 @@
-"""The Hamming kernel, picture verification and time alignment."""

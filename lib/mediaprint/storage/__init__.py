@@ -1,0 +1,1 @@
+"""Where bytes live: a file system or S3."""

@@ -1,0 +1,82 @@
+"""The local, or mounted, file system."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from mediaprint.storage.store import Entry
+
+
+class LocalStore:
+    def canonical(self, path: str) -> str:
+        return _as_text(os.path.realpath(Path(native_path(path)).expanduser()))
+
+    def stat(self, path: str) -> Entry:
+        return _entry(path, Path(native_path(path)).stat())
+
+    def children(self, folder: str) -> Iterator[Entry]:
+        with os.scandir(native_path(folder)) as found:
+            for child in found:
+                # Pipes, devices and dangling links hold no media, and reading a pipe would block.
+                if child.is_file() or child.is_dir():
+                    try:
+                        if child.is_symlink():
+                            yield _entry(_as_text(os.path.realpath(child)), child.stat())._replace(link_name=child.name)
+                        else:
+                            yield _entry(_as_text(child.path), child.stat())
+                    except FileNotFoundError:  # deleted while we listed
+                        continue
+
+    def open(self, path: str) -> BinaryIO:
+        return open(native_path(path), "rb")  # noqa: PTH123
+
+    def read(self, path: str, offset: int = 0, size: int | None = None) -> bytes:
+        with open(native_path(path), "rb", buffering=0 if size is None else -1) as file:  # noqa: PTH123
+            if offset:
+                file.seek(offset)
+            return file.read(-1 if size is None else size)
+
+    @contextmanager
+    def create(self, path: str) -> Iterator[BinaryIO]:
+        target = Path(native_path(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with partial.open("wb") as file:
+                yield file
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        shutil.rmtree(native_path(folder), ignore_errors=True)
+
+    def spark_uri(self, path: str) -> str:
+        return f"file:{path}"
+
+
+def native_path(path: str) -> str:
+    if path.startswith("file:"):
+        return os.fsdecode(unquote_to_bytes(path.removeprefix("file:").removeprefix("//localhost").removeprefix("//")))
+    return path
+
+
+def _as_text(path: str) -> str:
+    """A name that is not UTF-8 cannot stand in a table, so it is spelt as a percent-encoded file: URI."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return "file://" + quote_from_bytes(os.fsencode(path))
+    return path
+
+
+def _entry(path: str, status: os.stat_result) -> Entry:
+    if stat.S_ISDIR(status.st_mode):
+        return Entry(path)
+    # The device number is left out: it differs between the hosts that mount one share.
+    return Entry(path, status.st_size, status.st_mtime_ns, f"{status.st_size}-{status.st_mtime_ns}", str(status.st_ino))

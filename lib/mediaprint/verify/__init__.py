@@ -1,0 +1,1 @@
+"""Whether a candidate is a copy, and of what kind."""

@@ -1,0 +1,1 @@
+"""Whether one file holds everything that another holds."""

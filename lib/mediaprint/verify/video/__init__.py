@@ -1,0 +1,1 @@
+"""The segments that two videos share."""

@@ -1,0 +1,172 @@
+"""The page, as headless Chromium shows it."""
+
+import base64
+import io
+import shutil
+import tarfile
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from mediaprint.lake.folder import LakeFolder
+from mediaprint.media.stills import Still
+from mediaprint.models.catalog import builtin_model
+from mediaprint.pipelines.collisions.operation import collisions
+from mediaprint.pipelines.dedup.operation import dedup
+from mediaprint.pipelines.match.operation import match
+from mediaprint.report.operation import write_report
+from sample_photos import encoded, film, photo
+
+ODD_NAME = '<img src=x onerror="document.title=1"> & {{ 7 * 7 }}.jpg'
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def folder(spark, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    files = {
+        "media/astronaut.png": encoded(photo("astronaut")),
+        f"media/{ODD_NAME}": encoded(photo("astronaut"), "JPEG", quality=90),
+        "media/gone.png": encoded(photo("astronaut")[:, ::-1][:480]),
+        "media/coffee.png": encoded(photo("coffee", 300)),
+        "media/film.mp4": film("rocket", 0, 20),
+        "media/cut.png": encoded(photo("coins"))[:400],
+        "queries/excerpt.mp4": film("rocket", 10, 15),
+        "queries/small.jpg": encoded(photo("coffee", 200), "JPEG"),
+        "queries/new.png": encoded(photo("camera", 200)),
+    }
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+    with tarfile.open(folder / "media/shard.tar", "w") as shard:
+        shard.addfile(_member("member.png", files["media/coffee.png"]), io.BytesIO(files["media/coffee.png"]))
+    dedup(spark, folder / "media", folder / "lake")
+    match(spark, folder / "queries", folder / "lake")
+    collisions(spark, folder / "lake")
+    (folder / "media/gone.png").write_bytes(encoded(photo("chelsea")))
+    return folder
+
+
+def _member(name, data):
+    member = tarfile.TarInfo(name)
+    member.size = len(data)
+    return member
+
+
+@pytest.fixture(scope="module")
+def open_report(spark, folder):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+        def opened(*sections, **settings):
+            write_report(spark, folder / "lake", folder / "page.html", sections, **settings)
+            page = browser.new_page(offline=True)
+            page.faults = []
+            page.on(
+                "request", lambda request: request.url.startswith(("data:", "file:")) or page.faults.append(request)
+            )
+            page.on("console", lambda message: page.faults.append(message.text))
+            page.goto((folder / "page.html").as_uri())
+            return page
+
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def page(open_report):
+    return open_report()
+
+
+def pixels_of(tile):
+    data = base64.b64decode(tile.locator("img").get_attribute("src").partition(",")[2])
+    return np.asarray(Image.open(io.BytesIO(data)).convert("RGB").resize((32, 32))).astype(int)
+
+
+def tile_of(page, name):
+    return page.locator("#groups .tile", has=page.locator(".name", has_text=name))
+
+
+def test_it_opens_with_the_totals(page, folder):
+    dropped = sum((folder / "media" / name).stat().st_size for name in (ODD_NAME, "coffee.png"))
+    assert page.locator(".total b").all_inner_texts() == ["7", "2", f"{dropped / 1000:.1f} kB", "2", "1"]
+    assert "cut.png" in page.locator(".failures tr", has_text="corrupt").inner_text()
+
+
+def test_it_needs_nothing_from_outside_and_every_picture_shows(page):
+    assert page.faults == []
+    assert page.evaluate("document.images.length > 10 && [...document.images].every(image => image.naturalWidth)")
+
+
+def test_a_group_marks_its_keeper_and_the_reasons(page):
+    marks = page.locator(".group", has_text="astronaut.png").locator(".mark").all_inner_texts()
+    assert marks == ["keeper", "drop · same", "keep · edited"]
+    assert "same copy of its keeper" in tile_of(page, ODD_NAME).inner_text()
+
+
+def test_file_names_stay_text(page):
+    assert tile_of(page, ODD_NAME).locator(".name").inner_text() == ODD_NAME
+    assert page.locator("[onerror]").count() == 0
+
+
+def test_a_shards_member_is_shown_in_colour(page):
+    expected = np.asarray(Image.fromarray(photo("coffee")).resize((32, 32)))
+    assert np.abs(pixels_of(tile_of(page, "member.png")) - expected).mean() < 4
+
+
+def test_a_changed_source_shows_what_was_indexed(page):
+    tile = tile_of(page, "gone.png")
+    expected = np.asarray(Image.fromarray(photo("astronaut")[:, ::-1][:480]).convert("L").resize((32, 32)))
+    assert np.abs(pixels_of(tile) - expected[..., None]).mean() < 4
+    assert "stored thumbnail" in tile.inner_text()
+
+
+def test_a_video_match_is_two_timelines_with_frames(page):
+    card = page.locator("#matches .video")
+    track, (query, reference) = card.locator(".track").first.bounding_box(), card.locator(".span").all()
+    assert query.bounding_box()["width"] / track["width"] > 0.85
+    assert (reference.bounding_box()["x"] - track["x"]) / track["width"] == pytest.approx(10 / 20, abs=0.03)
+    frames = [pixels_of(frame) for frame in card.locator(".picture").all()]
+    assert len(frames) == 6
+    assert np.abs(frames[0] - frames[3]).mean() < np.abs(frames[0] - frames[5]).mean() / 2
+
+
+def test_the_least_certain_are_listed_for_review(page):
+    assert page.locator("#review .pair", has_text="gone.png").count() == 1
+    assert page.locator("#review .card", has_text="excerpt.mp4").count() == 1
+
+
+def test_collisions_are_plotted(page):
+    assert page.locator("#collisions td").first.inner_text().strip() == "gradient"
+    assert page.locator("#collisions .plot h3").all_inner_texts() == [
+        "How often codewords repeat",
+        "The bits of gradient",
+    ]
+
+
+def test_it_fits_a_phone(page):
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_a_sample_is_stated_and_a_lake_without_thumbnails_shows_no_pictures(open_report, folder):
+    LakeFolder(folder / "lake").keeps_thumbnails(False)
+    small = open_report("dedup", sample=1)
+    LakeFolder(folder / "lake").keeps_thumbnails(True)
+    assert "1 of 2 groups" in small.locator("#groups .lead").inner_text()
+    assert [small.locator(selector).count() for selector in (".group", "img", "#matches")] == [1, 0, 0]
+
+
+def test_a_report_never_overwrites_a_picture(command, folder):
+    code, _, error = command("report", "--lake", folder / "lake", "--output", folder / "media/coffee.png")
+    assert code == 1 and "ends in .html" in error
+
+
+def test_a_file_that_matched_a_hash_list_is_withheld(spark, open_report, folder):
+    code = builtin_model("gradient").fingerprint(Still((folder / "queries/new.png").read_bytes())).codes[0]
+    (folder / "known.txt").write_text(code.tobytes().hex())
+    match(spark, folder / "queries", folder / "lake", model="gradient", hashes=folder / "known.txt")
+    listed = open_report("match")
+    assert listed.locator("#matches .picture").all_inner_texts() == ["picture withheld", "entry of a hash list"]
+    assert listed.locator("img").count() == 0

@@ -1,0 +1,161 @@
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from mediaprint.fingerprint import Match
+from mediaprint.media import video_edits as edits
+from mediaprint.media.active_picture import active_box
+from mediaprint.media.edits import compressed
+from mediaprint.media.stills import Still
+from mediaprint.media.video_clips import Clip, as_video
+from mediaprint.models.catalog import builtin_model
+from mediaprint.verify.video.alignment import align, coverage, swapped
+from mediaprint.verify.video.lookup import lookup_rows, seeds_between
+from mediaprint.verify.video.pair import VideoPair
+from video_files import footage, part
+
+MODEL = builtin_model("gradient")
+
+
+def printed(clip, model=MODEL):
+    return model.fingerprint(as_video(clip))
+
+
+def one_after_another(*clips):
+    return edits.joined(list(clips), clips[0])
+
+
+def matches(query, reference, crowd=1, model=MODEL):
+    seeds = seeds_between(model, query, reference)
+    seeds[:, 4] = crowd
+    return align(model, query, reference, seeds)
+
+
+def assert_stretches(found, expected, within_s=0.3):
+    times = [(m.query_start_s, m.query_end_s, m.reference_start_s, m.reference_end_s) for m in found]
+    assert times == [pytest.approx(stretch, abs=within_s) for stretch in expected]
+
+
+def held(name, seconds):
+    return Clip(footage(name, 0.1).frames[:1] * (2 * seconds), 2)
+
+
+@cache
+def film():
+    clip = footage("astronaut", 30)
+    return clip, printed(clip)
+
+
+@pytest.mark.parametrize("name", edits.EVERYDAY_VIDEO_EDITS)
+def test_an_edited_excerpt_is_placed(name):
+    clip, reference = film()
+    excerpt = edits.EVERYDAY_VIDEO_EDITS[name](part(clip, 11.375, 16.375), np.random.default_rng(0))
+    assert_stretches(matches(printed(excerpt), reference), [(0, excerpt.duration_s, 11.375, 16.375)])
+
+
+@pytest.mark.parametrize("speed", [0.8, 0.95, 1.02, 1.18])
+def test_a_change_of_speed_stays_one_stretch(speed):
+    clip, reference = film()
+    assert_stretches(matches(printed(edits.at_speed(clip, speed)), reference), [(0, 30 / speed, 0, 30)])
+
+
+def test_a_compilation_has_a_row_for_each_stretch():
+    clip, reference = film()
+    advert = footage("coffee", 4)
+    query = printed(
+        one_after_another(part(clip, 20, 26), advert, part(clip, 2, 7), part(clip, 12, 17), part(clip, 20, 26))
+    )
+    found = matches(query, reference)
+    expected = [(0, 6, 20, 26), (10, 15, 2, 7), (15, 20, 12, 17), (20, 26, 20, 26)]
+    assert_stretches(found, expected)
+    assert coverage(found, query, reference) == pytest.approx((22 / 26, 16 / 30), abs=0.03)
+    backward = sorted(map(swapped, matches(reference, query)), key=lambda match: match.query_start_s)
+    assert_stretches(backward, expected)
+
+
+def test_a_cut_from_a_fixed_camera_splits_the_stretch():
+    clip = footage("coffee", 24, sway=0)
+    query = printed(one_after_another(part(clip, 0, 9), part(clip, 14, 24)))
+    assert_stretches(matches(query, printed(clip)), [(0, 9, 0, 9), (9, 19, 14, 24)], within_s=0.75)
+
+
+@pytest.mark.parametrize("sketches", [True, False])
+def test_other_takes_of_a_scene_do_not_match(sketches):
+    first, *others = (printed(footage("coffee", 8, take, sway=0)) for take in range(4))
+    for other in others:
+        assert len(seeds_between(MODEL, other, first))
+        assert not matches(other if sketches else replace(other, thumbnail=None), first)
+
+
+def test_codes_alone_place_an_excerpt_but_leave_it_unverified():
+    clip, reference = film()
+    found = matches(replace(printed(part(clip, 5.5, 12.5)), thumbnail=None), reference)
+    assert_stretches(found, [(0, 7, 5.5, 12.5)])
+    assert not found[0].verified
+
+
+def test_black_frames_match_nothing_but_do_not_break_a_stretch():
+    black = Clip([np.zeros((128, 192, 3), np.uint8)] * 72, 24)
+    assert not len(printed(black).codes)
+    clip = one_after_another(black, footage("coffee", 4), black, footage("rocket", 4), black)
+    query = printed(replace(clip, crf=30))
+    assert_stretches(matches(query, printed(clip)), [(0, 17, 0, 17)])
+    assert not matches(query, printed(one_after_another(black, footage("chelsea", 4), black)))
+
+
+def test_a_static_shot_is_one_stretch_for_little_work(monkeypatch):
+    tries = []
+    monkeypatch.setattr(VideoPair, "stretches", lambda *a, real=VideoPair.stretches: tries.append(a) or real(*a))
+    shot = printed(held("coffee", 300))
+    assert len(lookup_rows(MODEL, shot)) < 40
+    assert_stretches(matches(shot, shot), [(0, 300, 0, 300)])
+    assert len(tries) <= 3
+    assert len(matches(printed(held("coffee", 5)), shot)) == 1
+
+
+def test_a_widely_shared_intro_is_no_match_but_a_widely_copied_video_is():
+    intro = footage("rocket", 4)
+    first, second = (printed(one_after_another(intro, footage(name, 6))) for name in ("coffee", "chelsea"))
+    assert_stretches(matches(first, second), [(0, 4, 0, 4)])
+    assert not matches(first, second, crowd=30)
+    assert_stretches(matches(first, first, crowd=30), [(0, 10, 0, 10)])
+
+
+@pytest.mark.parametrize("orientation", [0, 1])
+def test_a_still_finds_its_moment(orientation):
+    clip, video = film()
+    rgb = compressed(clip.frames[24 * 17][:, :: -1 if orientation else 1], 60)
+    still = MODEL.fingerprint(Still.from_array(rgb))
+    (found,), (reverse,) = matches(still, video), matches(video, still)
+    assert (found.query_start_s, found.reference_start_s) == (None, pytest.approx(17, abs=0.3))
+    assert swapped(reverse).reference_start_s == found.reference_start_s
+
+
+def test_a_near_code_alone_does_not_match_a_still():
+    still = MODEL.fingerprint(Still.from_array(footage("coffee", 0.1).frames[0]))
+    assert not align(MODEL, still, film()[1], np.array([[0, 40, 0, 20, 1]]))
+
+
+def test_the_moments_model_aligns_too():
+    model, clip = builtin_model("moments"), film()[0]
+    reference = printed(clip, model)
+    assert_stretches(matches(printed(part(clip, 10, 20), model), reference, model=model), [(0, 10, 10, 20)])
+    assert not matches(printed(footage("coffee", 10), model), reference, model=model)
+
+
+def test_coverage_counts_overlaps_once():
+    video = film()[1]
+    found = [Match(1, 0, True, 0, 10, 0, 10), Match(1, 0, True, 5, 15, 20, 30)]
+    assert coverage(found, video, video) == pytest.approx((0.5, 2 / 3), abs=1e-3)
+
+
+@pytest.mark.parametrize("pad", [edits.letterbox, edits.blurred_fill, lambda clip, rng: clip])
+@pytest.mark.parametrize("size", [(192, 128), (96, 160)])
+def test_the_active_picture_is_found(pad, size):
+    padded = pad(footage("astronaut", 3, rate=1, size=size), np.random.default_rng(1))
+    greys = np.stack([cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in padded.frames])
+    left, top = (np.array(greys.shape[:0:-1]) - size) // 2
+    assert active_box(greys) == pytest.approx((left, top, left + size[0], top + size[1]), abs=2)
