@@ -1,6 +1,7 @@
 """What is known of one file's content, and what two contents share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,6 +53,15 @@ class Fingerprint:
         )
 
 
+class Region(NamedTuple):
+    """A box in a picture or frame, in shares of its width and height."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """One thing that a query shares with a reference: the picture, or a stretch of time."""
@@ -63,3 +73,6 @@ class Match:
     query_end_s: float | None = None
     reference_start_s: float | None = None
     reference_end_s: float | None = None
+    query_region: Region | None = None  # both are set where only a part of the picture is shared
+    reference_region: Region | None = None
+    speed: float | None = None  # seconds of the reference per second of the query; negative if played backward

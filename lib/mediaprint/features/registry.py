@@ -7,7 +7,7 @@ from typing import Any
 from mediaprint.errors import MediaprintError
 from mediaprint.features.contract import Features
 
-NAMES = ("gradient", "moments", "tensor", "pdq", "vector")
+NAMES = ("gradient", "moments", "tensor", "pdq", "local", "vector")
 
 
 def features_named(name: str, **parameters: Any) -> Features:

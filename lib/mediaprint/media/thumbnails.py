@@ -18,8 +18,13 @@ def small_grey(still: Still) -> np.ndarray:
 
 
 def to_thumbnail_size(grey: np.ndarray) -> np.ndarray:
+    return to_area(grey, SIDE)
+
+
+def to_area(grey: np.ndarray, side: int) -> np.ndarray:
+    """With the area of a square of that side. A very long picture is squeezed."""
     aspect = min(max(grey.shape[1] / grey.shape[0], 1 / _LONGEST_ASPECT), _LONGEST_ASPECT)
-    return resized(grey, round(SIDE * math.sqrt(aspect)), round(SIDE / math.sqrt(aspect)))
+    return resized(grey, round(side * math.sqrt(aspect)), round(side / math.sqrt(aspect)))
 
 
 def resized(grey: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "gradient"
 # A lake pins an alias at first use, so that moving it here never changes that lake's codes.
 ALIASES = {"gradient": "gradient-v1", "moments": "moments-v1", "tensor": "tensor-v1", "pdq": "pdq-v1"}
+LOCAL_MODEL = "local-v1"  # finds partial copies, beside whichever model finds whole ones
 
 
 @cache
