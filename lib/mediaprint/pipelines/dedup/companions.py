@@ -61,7 +61,7 @@ class Companions:
             return []
         except OSError:
             return [Companion(path, Role.UNKNOWN, -1)]
-        plain, own_role = _plain(name), _role(name)
+        plain, own_role = _plain(name), role_of(name)
         keys = {plain, plain.rpartition(".")[0] or plain, plain[:_TAKEOUT_NAME_LENGTH] + "/"}
         found = {companion for key in keys for companion in by_owner.get(key, ())}
         # Two pictures or two videos of one name are versions of each other, and are judged as copies.
@@ -82,7 +82,7 @@ def _by_owner(folder: str) -> dict[str, list[Companion]]:
     for entry in store_of(folder).children(folder):
         if entry.size is not None:
             for key in _owner_keys(_plain(entry.name)):
-                found[key].append(Companion(entry.path, _role(entry.name), entry.size))
+                found[key].append(Companion(entry.path, role_of(entry.name), entry.size))
     return found
 
 
@@ -93,7 +93,7 @@ def _owner_keys(name: str) -> Iterator[str]:
     yield name  # a.MP is the film of a.MP.jpg
     while name := name.rpartition(".")[0]:
         yield name
-        if _role(name) != Role.SIDECAR:  # a.png.json is not a.jpg's
+        if role_of(name) != Role.SIDECAR:  # a.png.json is not a.jpg's
             return
 
 
@@ -105,7 +105,7 @@ def _plain(name: str) -> str:
     return name
 
 
-def _role(name: str) -> Role:
+def role_of(name: str) -> Role:
     stem, _, suffix = name.rpartition(".")
     return _ROLES.get(suffix.lower(), Role.SIDECAR) if stem else Role.SIDECAR
 
