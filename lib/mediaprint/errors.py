@@ -19,3 +19,7 @@ class UnreadableMedia(MediaprintError):
 
 class StoreError(MediaprintError):
     """The store did not deliver a file. That says nothing about the file, so the next run tries again."""
+
+
+class SetupError(MediaprintError):
+    """A fault of mediaprint or of its installation. It says nothing about the file at hand, and stops the run."""

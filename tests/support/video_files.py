@@ -72,7 +72,7 @@ def written(frames, container="mp4", codec="libx264", rate=24, *, times=None, so
 
 def _write_frames(output, frames, codec, rate, times, settings):
     stream = output.add_stream(codec, rate, settings.pop("options", {}))
-    stream.height, stream.width = frames[0].shape[:2]
+    stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
     stream.codec_context.thread_count = 1
     if rotation := settings.pop("rotation", None):
         stream.set_display_rotation(*rotation)
@@ -82,7 +82,7 @@ def _write_frames(output, frames, codec, rate, times, settings):
         setattr(stream if name == "disposition" else stream.codec_context, name, value)
     for index, rgb in enumerate(frames):
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24").reformat(
-            format=stream.pix_fmt, threads=1
+            format=stream.codec_context.pix_fmt, threads=1
         )
         if times is not None:
             frame.pts, frame.time_base = round(1000 * times[index]), Fraction(1, 1000)

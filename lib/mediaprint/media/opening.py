@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.media.headers import MAX_BYTES
-from mediaprint.media.sniff import HEAD_BYTES, sniff
+from mediaprint.media.sniff import HEAD_BYTES, sniff, undecoded_format
 from mediaprint.media.stills import Still
+from mediaprint.vocabulary import Status
 
 if TYPE_CHECKING:
     from mediaprint.media.video import Video
@@ -17,10 +18,12 @@ def open_media(file: BinaryIO) -> Still | Video:
     """`file` is seekable and at its start. An animated GIF is a video."""
     head = file.read(HEAD_BYTES)
     if not head:
-        raise UnreadableMedia("empty", "the file is empty")
+        raise UnreadableMedia(Status.EMPTY, "the file is empty")
     kind = sniff(head)
+    if kind is None and (format := undecoded_format(head)):
+        raise UnreadableMedia(Status.UNSUPPORTED, f"mediaprint does not decode {format} files")
     if kind is None:
-        raise UnreadableMedia("not_media", "not a known image or video format")
+        raise UnreadableMedia(Status.NOT_MEDIA, "not a known image or video format")
     if kind == "image":
         still = Still(_read_whole(file))
         if not still.is_animated_gif:
@@ -34,6 +37,8 @@ def open_media(file: BinaryIO) -> Still | Video:
 def _read_whole(file: BinaryIO) -> bytes:
     file.seek(0, 2)
     if (size := file.tell()) > MAX_BYTES:
-        raise UnreadableMedia("too_large", f"{size >> 20} MiB is over the limit of {MAX_BYTES >> 20} MiB for a picture")
+        raise UnreadableMedia(
+            Status.TOO_LARGE, f"{size >> 20} MiB is over the limit of {MAX_BYTES >> 20} MiB for a picture"
+        )
     file.seek(0)
     return file.read()

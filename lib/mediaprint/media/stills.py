@@ -10,20 +10,22 @@ from PIL import Image
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import MediaInfo
-from mediaprint.media.headers import check_size, compression_loss, decoding, exif_orientation, read_header
+from mediaprint.media.faults import decoding
+from mediaprint.media.headers import check_size, compression_loss, exif_orientation, read_header
 from mediaprint.media.orientation import FROM_EXIF, TRANSPOSE, orient
 from mediaprint.media.pixels import flattened
 from mediaprint.media.progressive import block_means_only
 from mediaprint.media.sniff import still_format
+from mediaprint.vocabulary import Status
 
 
 class Still:
     """Reads the header at once and decodes on request. Pictures are those of the first page or frame."""
 
     def __init__(self, data: bytes) -> None:
-        format = still_format(data)
+        format = _format_of(data)
         if format is None:
-            raise UnreadableMedia("not_media" if data else "empty", "not a known image format")
+            raise UnreadableMedia(Status.NOT_MEDIA if data else Status.EMPTY, "not a known image format")
         self.data = data
         image = read_header(data, format)
         self._unused: Any = image  # saves the first decoding from reading the header again
@@ -81,6 +83,8 @@ class Still:
         image = image or self.header()
         if side and image.info.get("progressive") and min(image.size) >= 8 * side:
             return read_header(block_means_only(self.data), "jpeg")
+        if self.info.format == "jxl":
+            image.load()  # which tells its mode
         return image
 
 
@@ -92,6 +96,14 @@ class _Decoded(Still):
 
     def header(self) -> Any:
         return self._image
+
+
+def _format_of(data: bytes) -> str | None:
+    if (format := still_format(data)) != "tiff":
+        return format
+    from mediaprint.media.camera_raw import is_raw_tiff
+
+    return "raw" if is_raw_tiff(data) else format
 
 
 def _shrunk(image: Image.Image, side: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from mediaprint.media.video_decoding import Decoding, Shown
 from mediaprint.media.video_frames import Converter
 from mediaprint.media.video_header import read_header
 from mediaprint.media.video_packets import TICK_S
+from mediaprint.vocabulary import Status
 
 LONGEST_HOLD_S = 600.0  # a frame that stays longer is sampled no further, so a wild timestamp costs little
 
@@ -74,7 +75,7 @@ class Video:
         """The RGB picture on screen at that time, or the nearest that there is."""
         shown = next(self.every_frame(time_s), None)
         if shown is None:
-            raise UnreadableMedia("corrupt", f"no frame decodes at {time_s:.1f} s")
+            raise UnreadableMedia(Status.CORRUPT, f"no frame decodes at {time_s:.1f} s")
         return self.rgb(shown.frame)
 
     def rgb(self, frame: av.VideoFrame, side: float = math.inf) -> np.ndarray:

@@ -7,7 +7,9 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from mediaprint.errors import UnreadableMedia
+from mediaprint.errors import SetupError, UnreadableMedia
+from mediaprint.media.matroska import unsized
+from mediaprint.vocabulary import Status
 
 # Only containers that hold their own data. Playlists (HLS, DASH, concat) would open other files and URLs, and
 # FFmpeg's text and raw-pixel demuxers take almost anything for video. Sound formats are here to be named as such.
@@ -15,6 +17,7 @@ _DEMUXERS = (
     "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf,rm,ivf,yuv4mpegpipe,mpegvideo,h264,hevc,mp3,wav,flac,aac,aiff"
 )
 _OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
+_COMMON_DECODERS = {"h264", "hevc", "vp8", "vp9", "mpeg4", "mpeg2video"}
 MAX_PIXELS = 8192 * 8192
 
 
@@ -24,10 +27,14 @@ class _Cursor:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._position = 0
+        self._changed = unsized(file)
 
     def read(self, size: int) -> bytes:
         self._file.seek(self._position)
         data = self._file.read(size)
+        for position, byte in self._changed.items():
+            if 0 <= (at := position - self._position) < len(data):
+                data = data[:at] + bytes([byte]) + data[at + 1 :]
         self._position += len(data)
         return data
 
@@ -47,7 +54,7 @@ def open_container(file: BinaryIO) -> InputContainer:
     try:
         return av.open(_Cursor(file), "r", container_options=_OPTIONS, options={"threads": "1"})
     except av.FFmpegError as error:
-        raise UnreadableMedia("corrupt", f"not a readable video: {error.strerror}") from None
+        raise UnreadableMedia(Status.CORRUPT, f"not a readable video: {error.strerror}") from None
 
 
 def picture_streams(container: InputContainer) -> list[av.VideoStream]:
@@ -62,16 +69,18 @@ def main_stream(container: InputContainer) -> av.VideoStream:
     streams = picture_streams(container)
     if not streams:
         content = "only sound" if container.streams.audio else "no video stream"
-        raise UnreadableMedia("no_video", f"the file has {content}")
+        raise UnreadableMedia(Status.NO_VIDEO, f"the file has {content}")
     stream = streams[0]
     if stream.codec_context is None:
-        raise UnreadableMedia("corrupt", "no decoder for the video's codec")
+        if missing := _COMMON_DECODERS - av.codecs_available:
+            raise SetupError(f"the installed PyAV has no decoder for {', '.join(sorted(missing))}")
+        raise UnreadableMedia(Status.CORRUPT, "no decoder for the video's codec")
     if _pixels(stream) > MAX_PIXELS:
-        raise UnreadableMedia("too_large", f"frames of {stream.width}x{stream.height} exceed {MAX_PIXELS:,} pixels")
+        raise UnreadableMedia(Status.TOO_LARGE, f"frames of {_pixels(stream):,} pixels exceed {MAX_PIXELS:,}")
     stream.codec_context.thread_count = 1
     stream.codec_context.options = {"max_pixels": str(2 * MAX_PIXELS)}  # FFmpeg counts its padding too
     return stream
 
 
 def _pixels(stream: av.VideoStream) -> int:
-    return stream.width * stream.height if stream.codec_context else 0
+    return stream.codec_context.width * stream.codec_context.height if stream.codec_context else 0

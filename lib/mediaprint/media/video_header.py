@@ -9,9 +9,11 @@ import av
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import MediaInfo
+from mediaprint.media.matroska import goes_on_past_its_header
 from mediaprint.media.video_container import main_stream, open_container
 from mediaprint.media.video_frames import Display
-from mediaprint.media.video_packets import clock_may_jump
+from mediaprint.media.video_packets import clock_may_jump, timed_packets
+from mediaprint.vocabulary import Status
 
 _LONGEST_S = 1000 * 3600.0  # a header that claims more is wrong
 _TIME_EACH_TRACK = ("mov", "avi", "matroska")  # elsewhere the sound may account for the duration
@@ -41,10 +43,13 @@ def read_header(file: BinaryIO) -> Header:
         duration_s, promised_s = _durations(stream, unit_s)
         if duration_s and stream.start_time is not None and origin < first_stamp:
             duration_s += max(0, stream.start_time - origin) * unit_s
+        may_be_joined = container.format.name.startswith("matroska") and goes_on_past_its_header(file)
+        if may_be_joined and duration_s:
+            duration_s = max(duration_s, _measured_s(file, origin, unit_s))
         codec = stream.codec_context.codec.canonical_name
         info = MediaInfo("video", codec, display.width, display.height, duration_s, bool(container.streams.audio))
         seeks = not clock_may_jump(stream) and container.format.name not in ("gif", "mpegvideo", "h264", "hevc")
-        return Header(info, display, origin, unit_s, promised_s, seeks, stamps_order)
+        return Header(info, display, origin, unit_s, promised_s, seeks and not may_be_joined, stamps_order)
 
 
 def _first_frame(stream: av.VideoStream, patient: bool) -> av.VideoFrame:
@@ -61,7 +66,7 @@ def _first_frame(stream: av.VideoStream, patient: bool) -> av.VideoFrame:
                     decoder.flush_buffers()
                 if frames:
                     return frames[0]
-    raise UnreadableMedia("corrupt", "no frame of the video decodes")
+    raise UnreadableMedia(Status.CORRUPT, "no frame of the video decodes")
 
 
 def _origin(stream: av.VideoStream, first_stamp: int, unit_s: float) -> int:
@@ -90,6 +95,14 @@ def _durations(stream: av.VideoStream, unit_s: float) -> tuple[float | None, flo
     return duration_s, duration_s if duration_s == own_s and container.format.name.startswith(
         _TIME_EACH_TRACK
     ) else None
+
+
+def _measured_s(file: BinaryIO, origin: int, unit_s: float) -> float:
+    end_s = 0.0
+    with open_container(file) as container, suppress(av.FFmpegError):
+        for timed in timed_packets(main_stream(container), origin):
+            end_s = max(end_s, timed.time_s + (timed.packet.duration or 0) * unit_s)
+    return end_s
 
 
 def _clock_s(text: str) -> float:

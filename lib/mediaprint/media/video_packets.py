@@ -9,6 +9,7 @@ from av.stream import Discard
 
 TICK_S = 1e-3  # Matroska rounds times to this, so closer times count as equal
 _JUMP_S = 10.0  # FFmpeg's own threshold for a break in a broadcast stream's clock
+_RESTART_S = 0.25  # a keyframe this far before a frame already seen starts the next of several joined files
 _HELD_BYTES = 32 << 20
 _LONGEST_RUN = 64
 
@@ -26,7 +27,8 @@ def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:
     """Packets in decoding order, restamped to count from `origin` on a clock without jumps."""
     unit = float(stream.time_base or 0)
     may_jump = clock_may_jump(stream)
-    last, step = None, 0
+    may_restart = stream.container.format.name.startswith("matroska")
+    last, step, latest = None, 0, -math.inf
     for other in stream.container.streams:
         other.discard = Discard.default if other is stream else Discard.all
     for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
@@ -36,9 +38,11 @@ def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:
         decoded = next(stamp for stamp in (packet.dts, packet.pts, expected) if stamp is not None)
         if may_jump and last is not None and not -0.5 < (decoded - expected) * unit < _JUMP_S:
             origin += decoded - expected
-        last, step = decoded, packet.duration or step
-        packet.pts = (decoded if packet.pts is None else packet.pts) - origin
-        packet.dts = decoded - origin
+        shown = decoded if packet.pts is None else packet.pts
+        if may_restart and packet.is_keyframe and (latest - shown + origin) * unit > _RESTART_S:
+            origin = shown - int(latest) - max(step, 1)
+        last, step, latest = decoded, packet.duration or step, max(latest, shown - origin)
+        packet.pts, packet.dts = shown - origin, decoded - origin
         yield Timed(packet.pts * unit, packet)
 
 

@@ -15,7 +15,9 @@ SAMPLE_RATE = 16_000
 def channel_counts(video: Video) -> list[int]:
     """One per sound track; 0 where there is no decoder for it."""
     with open_container(video.file) as container:
-        return [stream.channels if stream.codec_context else 0 for stream in container.streams.audio]
+        return [
+            stream.codec_context.layout.nb_channels if stream.codec_context else 0 for stream in container.streams.audio
+        ]
 
 
 class Sound:

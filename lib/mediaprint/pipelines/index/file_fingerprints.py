@@ -9,7 +9,7 @@ from mediaprint.engine.isolation import extend_time_limit
 from mediaprint.errors import MediaprintError, StoreError, UnreadableMedia
 from mediaprint.lake.fingerprint_rows import info_row, to_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified, opened
+from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified, opened, stopped_at
 from mediaprint.sources.content import Content, is_unchanged
 from mediaprint.sources.listed import UNAVAILABLE
 
@@ -74,7 +74,7 @@ class FileFingerprinter:
 def failure_rows(job: Row, error: MediaprintError) -> list[Row]:
     """For a file that gave no result. A verdict on known content is kept for the models that were tried."""
     if not isinstance(error, UnreadableMedia | StoreError):  # a fault of the set-up, not of this file
-        raise error
+        raise stopped_at(job["path"], error)
     row = {"path": job["path"], "status": getattr(error, "status", UNAVAILABLE), "error": str(error)}
     if "part" in job or (job["media_id"] and isinstance(error, UnreadableMedia)):
         return [row | {"media_id": job["media_id"], "part": job.get("part"), "model": name} for name in job["missing"]]

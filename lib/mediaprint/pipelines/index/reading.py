@@ -8,7 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from mediaprint.engine.isolation import extend_time_limit, isolated_map
-from mediaprint.errors import MediaprintError, UnreadableMedia
+from mediaprint.errors import MediaprintError, SetupError, UnreadableMedia
+from mediaprint.media.faults import decoding
+from mediaprint.media.sniff import HEAD_BYTES, is_media
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content, load_ahead, media_id_of
 
@@ -31,7 +33,14 @@ def each_media(
 
     The row that `function` sees also has the content's `media_id`. Results come back in chunks of up to 256 files.
     """
-    return isolated_map(partial(_apply, function), rows, timeout_s, load_ahead)
+    for row, result in isolated_map(partial(_apply, function), rows, timeout_s, load_ahead):
+        if isinstance(result, SetupError):
+            raise stopped_at(row["path"], result)
+        yield row, result
+
+
+def stopped_at(path: str, error: MediaprintError) -> SetupError:
+    return SetupError(f"A fault of mediaprint or of its installation, not of the file, stopped it at {path}: {error}")
 
 
 def _apply(function: Callable[[Any, Row], Result], content: Content) -> Result:
@@ -44,7 +53,6 @@ def _apply(function: Callable[[Any, Row], Result], content: Content) -> Result:
 def identified(content: Content) -> Iterator[tuple[BinaryIO, str]]:
     """The open file and its content hash. What is plainly no media is refused before it is read in full."""
     from mediaprint.media.opening import open_media
-    from mediaprint.media.sniff import HEAD_BYTES, sniff
 
     size = content.location["size"]
     if size > LARGEST_FILE_BYTES:
@@ -52,7 +60,7 @@ def identified(content: Content) -> Iterator[tuple[BinaryIO, str]]:
     if size > 10 * SLOWEST_BYTES_PER_S:
         extend_time_limit(TIMEOUT_S + size / SLOWEST_BYTES_PER_S)
     with content.open() as file:
-        if sniff(file.read(HEAD_BYTES)) is None:
+        if not is_media(file.read(HEAD_BYTES)):
             file.seek(0)
             open_media(file)  # raises, with the cause
         yield file, media_id_of(file)
@@ -60,14 +68,8 @@ def identified(content: Content) -> Iterator[tuple[BinaryIO, str]]:
 
 @contextmanager
 def opened(file: BinaryIO) -> Iterator[Any]:
-    """The Still or Video. Whatever a decoder raises on this file is a verdict on it."""
+    """The Still or Video. What a decoder refuses is a verdict on the file, and any other error a SetupError."""
     from mediaprint.media.opening import open_media
 
-    try:
+    with decoding():
         yield open_media(file)
-    except MemoryError:
-        raise UnreadableMedia("too_large", "decoding it ran out of memory") from None
-    except (MediaprintError, ImportError):
-        raise
-    except Exception as error:
-        raise UnreadableMedia("corrupt", f"could not be decoded: {type(error).__name__}: {error}") from None
