@@ -62,22 +62,20 @@ class _S3Lease:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self.holder = uuid.uuid4().hex.encode()  # starts every body that this run writes
         self.etag: str | None = None
         self.seen_at = self.renewed_at = time.monotonic()
         self.ended = threading.Event()
         self.renewer = threading.Thread(target=self._renew, daemon=True)
 
     def take(self) -> bool:
-        etag, body = None, FREE
-        with suppress(FileNotFoundError), s3.as_os_errors(self.path):
-            found = s3.client().get_object(**s3.address(self.path))
-            etag, body = found["ETag"], found["Body"].read()
+        etag, body = self._current()
         if etag != self.etag:
             self.etag, self.seen_at = etag, time.monotonic()
         if body != FREE and time.monotonic() - self.seen_at < EXPIRES_AFTER_S:
             return False
         try:
-            self._put(uuid.uuid4().hex.encode())
+            self._put(self.holder + uuid.uuid4().hex.encode())
         except FileExistsError:
             return False
         self.renewer.start()
@@ -96,11 +94,27 @@ class _S3Lease:
     def _renew(self) -> None:
         while not self.ended.wait(RENEW_EVERY_S):
             with suppress(OSError):
-                self._put(uuid.uuid4().hex.encode())
+                self._put(self.holder + uuid.uuid4().hex.encode())
+
+    def _current(self) -> tuple[str | None, bytes]:
+        with suppress(FileNotFoundError), s3.as_os_errors(self.path):
+            found = s3.S3Store().get(self.path)
+            return found["ETag"], found["Body"].read()
+        return None, FREE
 
     def _put(self, body: bytes) -> None:
-        condition = {"IfMatch": self.etag} if self.etag else {"IfNoneMatch": "*"}
         sent_at = time.monotonic()
-        with s3.as_os_errors(self.path):
-            self.etag = s3.client().put_object(**s3.address(self.path), Body=body, **condition)["ETag"]
+        try:
+            self.etag = self._replace(self.etag, body)
+        except FileExistsError:
+            # A put whose reply was lost makes its own retry, or the next renewal, fail the condition.
+            etag, found = self._current()
+            if not found.startswith(self.holder):
+                raise
+            self.etag = etag if found == body else self._replace(etag, body)
         self.renewed_at = sent_at
+
+    def _replace(self, etag: str | None, body: bytes) -> str:
+        condition = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
+        with s3.as_os_errors(self.path):
+            return s3.client().put_object(**s3.address(self.path), Body=body, **condition)["ETag"]

@@ -1,5 +1,6 @@
 """The local, or mounted, file system."""
 
+import errno
 import os
 import shutil
 import stat
@@ -9,28 +10,22 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from mediaprint.storage.store import Entry
+from mediaprint.storage.entry import Entry
+
+# These are told by their names, which a link may have and its target lack, as in a Hugging Face cache.
+_TOLD_BY_SUFFIX = (".tar", ".gz", ".tgz", ".parquet", ".csv", ".tsv", ".jsonl", ".ndjson", ".txt")
 
 
 class LocalStore:
     def canonical(self, path: str) -> str:
-        return _as_text(os.path.realpath(Path(native_path(path)).expanduser()))
+        return _resolved(Path(native_path(path)).expanduser())
 
     def stat(self, path: str) -> Entry:
         return _entry(path, Path(native_path(path)).stat())
 
     def children(self, folder: str) -> Iterator[Entry]:
         with os.scandir(native_path(folder)) as found:
-            for child in found:
-                # Pipes, devices and dangling links hold no media, and reading a pipe would block.
-                if child.is_file() or child.is_dir():
-                    try:
-                        if child.is_symlink():
-                            yield _entry(_as_text(os.path.realpath(child)), child.stat())._replace(link_name=child.name)
-                        else:
-                            yield _entry(_as_text(child.path), child.stat())
-                    except FileNotFoundError:  # deleted while we listed
-                        continue
+            yield from filter(None, map(_child, found))
 
     def open(self, path: str) -> BinaryIO:
         return open(native_path(path), "rb")  # noqa: PTH123
@@ -64,6 +59,27 @@ def native_path(path: str) -> str:
     if path.startswith("file:"):
         return os.fsdecode(unquote_to_bytes(path.removeprefix("file:").removeprefix("//localhost").removeprefix("//")))
     return path
+
+
+def _child(child: os.DirEntry[str]) -> Entry | None:
+    """Pipes, devices and links that lead nowhere hold no media, and reading a pipe would block."""
+    try:
+        status = child.stat()
+    except OSError as error:
+        leads_nowhere = error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+        return None if leads_nowhere else Entry(_as_text(child.path), error=error.strerror or str(error))
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        return None
+    if child.is_symlink():
+        return _entry(_resolved(Path(child.path)), status)._replace(link_name=child.name)
+    return _entry(_as_text(child.path), status)
+
+
+def _resolved(path: Path) -> str:
+    target = os.path.realpath(path)
+    if path.suffix.lower() in _TOLD_BY_SUFFIX and not target.lower().endswith(_TOLD_BY_SUFFIX) and path.is_file():
+        target = str(Path(os.path.realpath(path.parent), path.name))
+    return _as_text(target)
 
 
 def _as_text(path: str) -> str:

@@ -6,15 +6,16 @@ import io
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any, BinaryIO
 
+from mediaprint.storage.entry import Entry
 from mediaprint.storage.ranges import RangeFile
-from mediaprint.storage.store import Entry
 
 READ_AHEAD_BYTES = 4 << 20
 BODY_ATTEMPTS = 4
+_ERRORS = {403: PermissionError, 404: FileNotFoundError, 409: FileExistsError, 412: FileExistsError}
 
 
 def endpoint() -> str | None:
@@ -37,7 +38,7 @@ def client() -> Any:
     from botocore.config import Config
 
     config = Config(
-        retries={"mode": "standard", "max_attempts": int(os.environ.get("AWS_MAX_ATTEMPTS", 6))},
+        retries={"mode": "standard", "total_max_attempts": int(os.environ.get("AWS_MAX_ATTEMPTS", 6))},
         max_pool_connections=64,
         connect_timeout=10,
         parameter_validation=False,
@@ -55,8 +56,7 @@ def as_os_errors(path: str) -> Iterator[None]:
         yield
     except ClientError as error:
         code = error.response["Error"].get("Code", "")
-        kinds: dict[int, type[OSError]] = {404: FileNotFoundError, 409: FileExistsError, 412: FileExistsError}
-        kind = kinds.get(error.response["ResponseMetadata"]["HTTPStatusCode"], OSError)
+        kind = _ERRORS.get(error.response["ResponseMetadata"]["HTTPStatusCode"], OSError)
         raise kind(f"S3 answered {code} for {path}") from None
     except BotoCoreError as error:
         raise ConnectionError(f"S3 did not deliver {path}: {type(error).__name__}") from None
@@ -72,22 +72,27 @@ class S3Store:
         return "s3://" + path.partition("://")[2].rstrip("/")
 
     def stat(self, path: str) -> Entry:
+        if not address(path)["Key"]:
+            return Entry(path)
         try:
-            if address(path)["Key"]:
-                with as_os_errors(path):
-                    head = client().head_object(**address(path))
-                return _entry(path, head["ContentLength"], head)
-        except FileNotFoundError:
-            if not next(self._pages(path, MaxKeys=1)).get("Contents"):
-                raise
-        return Entry(path)
+            with as_os_errors(path):
+                head = client().head_object(**address(path))
+            return _entry(path, head["ContentLength"], head)
+        except (FileNotFoundError, PermissionError) as error:
+            if self._first_key(f"{path}/"):
+                return Entry(path)
+            # Who may list only under a prefix is told "forbidden" of a key that does not exist.
+            with suppress(PermissionError):
+                if isinstance(error, PermissionError) and self._first_key(path) == address(path)["Key"]:
+                    raise OSError(*error.args) from None
+            raise FileNotFoundError(f"S3 has nothing at {path}") from None
 
     def children(self, folder: str) -> Iterator[Entry]:
         bucket = f"s3://{address(folder)['Bucket']}/"
-        for page in self._pages(folder, Delimiter="/"):
+        for page in self._pages(f"{folder}/", Delimiter="/"):
             yield from (Entry(bucket + prefix["Prefix"][:-1]) for prefix in page.get("CommonPrefixes", ()))
             for found in page.get("Contents", ()):
-                if not found["Key"].endswith("/"):
+                if found["Size"] or not found["Key"].endswith("/"):  # the rest only mark folders
                     yield _entry(bucket + found["Key"], found["Size"], found)
 
     def open(self, path: str) -> BinaryIO:
@@ -99,14 +104,21 @@ class S3Store:
         span = {"Range": f"bytes={offset}-{offset + size - 1}"} if size else {}
         attempts_left = BODY_ATTEMPTS
         while True:  # boto3 retries a request, but not a body that breaks off
-            with as_os_errors(path):
-                body = client().get_object(**address(path), **span)["Body"]
+            body = self.get(path, **span)["Body"]
             try:
                 with as_os_errors(path):
                     return body.read()
             except ConnectionError:
                 if not (attempts_left := attempts_left - 1):
                     raise
+
+    def get(self, path: str, **options: str) -> dict[str, Any]:
+        try:
+            with as_os_errors(path):
+                return client().get_object(**address(path), **options)
+        except PermissionError:
+            self.stat(path)  # raises FileNotFoundError, if that is the reason
+            raise
 
     @contextmanager
     def create(self, path: str) -> Iterator[BinaryIO]:
@@ -117,7 +129,7 @@ class S3Store:
                 client().upload_fileobj(scratch, **address(path))
 
     def delete_folder(self, folder: str) -> None:
-        for page in self._pages(folder):
+        for page in self._pages(f"{folder}/"):
             if keys := [{"Key": found["Key"]} for found in page.get("Contents", ())]:
                 with as_os_errors(folder):
                     client().delete_objects(Bucket=address(folder)["Bucket"], Delete={"Objects": keys})
@@ -125,11 +137,16 @@ class S3Store:
     def spark_uri(self, path: str) -> str:
         return "s3a://" + path.removeprefix("s3://")
 
-    def _pages(self, folder: str, **options: Any) -> Iterator[dict[str, Any]]:
-        bucket, key = address(folder).values()
-        with as_os_errors(folder):
-            paginator = client().get_paginator("list_objects_v2")
-            yield from paginator.paginate(Bucket=bucket, Prefix=f"{key}/" if key else "", **options)
+    def _first_key(self, prefix: str) -> str | None:
+        """A page may be empty and still have others after it."""
+        return next(
+            (found["Key"] for page in self._pages(prefix, MaxKeys=1) for found in page.get("Contents", ())), None
+        )
+
+    def _pages(self, prefix: str, **options: Any) -> Iterator[dict[str, Any]]:
+        bucket, key = address(prefix).values()
+        with as_os_errors(prefix):
+            yield from client().get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=key, **options)
 
 
 def _entry(path: str, size: int, found: dict[str, Any]) -> Entry:

@@ -2,28 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from typing import BinaryIO, NamedTuple, Protocol
+from contextlib import AbstractContextManager, suppress
+from typing import BinaryIO, Protocol
 from urllib.parse import urlsplit
 
 from mediaprint.errors import MediaprintError
+from mediaprint.storage.entry import Entry
+from mediaprint.storage.local import LocalStore
+from mediaprint.storage.s3 import S3Store
 
 LAKE_MARKER = "mediaprint.json"
-
-
-class Entry(NamedTuple):
-    """A file, or a folder when `size` is None."""
-
-    path: str
-    size: int | None = None
-    modified_ns: int = 0
-    stamp: str = ""  # changes when the content does
-    object_id: str = ""  # equal for links to one physical object
-    link_name: str = ""  # the name under which a folder listed it, if that is a link
-
-    @property
-    def name(self) -> str:
-        return self.link_name or self.path.rpartition("/")[2]
+QUARANTINE_MARKER = "mediaprint-quarantine.json"
+DELTA_LOG = "_delta_log"
 
 
 class Store(Protocol):
@@ -45,13 +35,9 @@ def is_s3(path: object) -> bool:
 
 def store_of(path: str) -> Store:
     if is_s3(path):
-        from mediaprint.storage.s3 import S3Store
-
         return S3Store()
     if not path.startswith(("/", "file:")) and "://" in path:
         raise MediaprintError(f"{urlsplit(path).scheme}:// is not supported: use a mounted folder, file:// or s3://.")
-    from mediaprint.storage.local import LocalStore
-
     return LocalStore()
 
 
@@ -71,6 +57,21 @@ def find(path: str) -> Entry | None:
         return store_of(path).stat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the nearest up to the bucket, or to the last one below `/`."""
+    while (path := path.rpartition("/")[0]) and not path.endswith((":/", "://")):
+        yield path
+
+
+def folder_marked(path: str, marker: str) -> str | None:
+    """The nearest folder above the path that holds the marker. One that we may not look into counts as unmarked."""
+    for folder in folders_above(path):
+        with suppress(PermissionError):
+            if find(f"{folder}/{marker}"):
+                return folder
+    return None
 
 
 def write_bytes(path: str, data: bytes) -> None:
