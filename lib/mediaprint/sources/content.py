@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import gzip
 import io
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -55,7 +55,7 @@ class Content:
             if container and self._is_sequential():
                 self._loaded = self._read_sequential(container)
             whole = None if self._loaded is not None else store_of(path).open(container or path)
-        except (OSError, EOFError) as error:
+        except (OSError, EOFError, zlib.error) as error:
             raise StoreError(read_failure(error)) from None
         if whole is None:
             yield io.BytesIO(self._loaded or b"")
@@ -125,8 +125,10 @@ def read_failure(error: Exception) -> str:
 
 
 @lru_cache(maxsize=2)
-def _open_gzip(path: str, stamp: str) -> gzip.GzipFile:
-    return gzip.GzipFile(fileobj=store_of(path).open(path))
+def _open_gzip(path: str, stamp: str) -> BinaryIO:
+    from mediaprint.sources.tar_shards import tar_stream
+
+    return tar_stream(path, store_of(path).open(path))
 
 
 class _Window:

@@ -1,7 +1,7 @@
 """What a path says about who looks after a file: nobody (a trash or a cache), or another program.
 
 Only names that a system gives count. A folder called `trash` or `thumbnails` may be a class of a dataset.
-The patterns mean the same to Python, Java and Rust, so that `regexp_extract(path, PATTERN, 1)` agrees with the functions.
+The patterns mean the same to Python, Java and Rust: `regexp_extract(path, PATTERN, 1)` agrees with the functions.
 """
 
 import re
@@ -20,7 +20,7 @@ _OLD_VERSIONS = (
 )
 _CACHES = (
     r"\.cache|library/caches|appdata/local/temp|inetcache|\.temporaryitems|\.spotlight-v100|\.dropbox\.cache",
-    r"system volume information|android/data/[^/]+/cache|\.appledouble|__macosx",
+    r"system volume information|lost\+found|android/data/[^/]+/cache|\.appledouble|__macosx",
     r"\.thumbnails|\.thumbs|@eadir|\.?@__thumb|\.wdmc",  # Linux and Android, Synology, QNAP, Western Digital
     r"[^/]+\.lrdata|captureone/cache|appdata_[^/]+/preview|storage/cache/thumbnails",
     rf"(?:thumbs|encoded-video)/{_UUID}",  # Immich

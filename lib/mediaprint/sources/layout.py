@@ -4,9 +4,16 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 ID_COLUMNS = ("source_id", "id", "key", "uid")
+
+
+class Described(TypedDict):
+    """What a dataset says of one of its files."""
+
+    source_id: str | None
+    attributes: dict[str, str | None] | None
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class Layout:
     def id_among(self, columns: Any) -> str | None:
         return self.id_column or next((name for name in ID_COLUMNS if name in columns), None)
 
-    def described(self, record: Mapping[str, Any], id_column: str | None) -> dict[str, Any]:
+    def described(self, record: Mapping[str, Any], id_column: str | None) -> Described:
         attributes = {name: _as_text(record.get(name)) for name in self.keep_columns}
         return {"source_id": _as_text(record.get(id_column or "")), "attributes": attributes or None}
 

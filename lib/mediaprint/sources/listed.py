@@ -1,16 +1,37 @@
 """The rows of a listing."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import TypedDict
 
 from mediaprint.sources.layout import Layout
-from mediaprint.storage.store import Entry
+from mediaprint.storage.entry import Entry
+from mediaprint.vocabulary import Status
 
-UNLISTED = "unlisted"  # a folder or shard whose files are unknown
-UNAVAILABLE = "unavailable"  # a file that the store did not deliver, which the next run tries again
+UNLISTED, UNAVAILABLE = Status.UNLISTED.value, Status.UNAVAILABLE.value
 
 
-def file_row(root: str, entry: Entry) -> dict[str, Any]:
+class Listed(TypedDict, total=False):
+    """A file, tar member or table row. `status` and `error` are set only when its content is unknown."""
+
+    path: str
+    root: str  # the source that listed it
+    source_id: str | None
+    attributes: dict[str, str | None] | None
+    size: int | None
+    modified: datetime
+    stamp: str
+    object_id: str
+    container: str | None  # its shard or Parquet file
+    position: int | None  # a tar member's offset, or a Parquet row's number
+    folders: str | None  # see `mounts`
+    status: str
+    error: str
+
+
+Member = Listed  # only what a shard says of it: `path`, `position`, `size` and its description
+
+
+def file_row(root: str, entry: Entry) -> Listed:
     return {
         "root": root,
         "path": entry.path,
@@ -21,6 +42,6 @@ def file_row(root: str, entry: Entry) -> dict[str, Any]:
     }
 
 
-def as_member(file: dict[str, Any], member: dict[str, Any], layout: Layout) -> dict[str, Any]:
-    inherited = {"container": file["path"], "stamp": layout.stamp(file["stamp"])}
-    return file | inherited | {"object_id": f"{file['object_id']}#{member['position']}"} | member
+def as_member(file: Listed, member: Member, layout: Layout) -> Listed:
+    object_id = f"{file['object_id']}#{member['position']}"
+    return {**file, "container": file["path"], "stamp": layout.stamp(file["stamp"]), "object_id": object_id, **member}

@@ -1,8 +1,8 @@
 """Media stored in a Parquet column: plain binary (img2dataset) or a struct with `bytes` (Hugging Face)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count, islice, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.layout import Layout
+from mediaprint.sources.listed import Member
 from mediaprint.storage.store import store_of
 
 BATCH_ROWS = 16
@@ -35,25 +36,35 @@ def cell_path(file: str, column: str, row: int) -> str:
     return f"{file}#{column}/{row}"
 
 
-def list_cells(file: str, layout: Layout) -> Iterator[dict[str, Any]]:
-    """Lists without reading the media, so `size` is an estimate until a cell is read."""
+def parquet_records(file: str, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """Every row, with those of the columns that the file has."""
     with store_of(file).open(file) as stream:
         table = pq.ParquetFile(stream)
-        schema = table.schema_arrow
-        if (column := media_column(schema, layout, file)) is None:
-            return
-        require_columns(schema.names, layout, file)
-        id_column = layout.id_among(schema.names)
-        has_name = pa.types.is_struct(schema.field(column).type) and "path" in schema.field(column).type.names
-        wanted = [*filter(None, [id_column]), *layout.keep_columns, *[f"{column}.path"] * has_name]
-        size = stream.seek(0, 2) // max(1, table.metadata.num_rows)
-        records = (record for batch in table.iter_batches(columns=wanted) for record in batch.to_pylist())
-        for row in range(table.metadata.num_rows):
-            record = next(records) if wanted else {}
-            described = layout.described(record, id_column)
-            if has_name and not id_column:
-                described["source_id"] = (record[column] or {}).get("path")
-            yield described | {"path": cell_path(file, column, row), "position": row, "size": size}
+        batches = table.iter_batches(columns=list(columns), use_threads=False)
+        records = (record for batch in batches for record in batch.to_pylist())
+        yield from islice(chain(records, repeat({})), table.metadata.num_rows)
+
+
+def schema_and_cell_size(file: str) -> tuple[pa.Schema, int]:
+    """Listing does not read the media, so the size is an estimate."""
+    with store_of(file).open(file) as stream:
+        table = pq.ParquetFile(stream)
+        return table.schema_arrow, stream.seek(0, 2) // max(1, table.metadata.num_rows)
+
+
+def list_cells(file: str, layout: Layout) -> Iterator[Member]:
+    schema, size = schema_and_cell_size(file)
+    if (column := media_column(schema, layout, file)) is None:
+        return
+    require_columns(schema.names, layout, file)
+    id_column = layout.id_among(schema.names)
+    has_name = pa.types.is_struct(schema.field(column).type) and "path" in schema.field(column).type.names
+    wanted = [*filter(None, [id_column]), *layout.keep_columns, *[f"{column}.path"] * has_name]
+    for row, record in enumerate(parquet_records(file, wanted)):
+        described = layout.described(record, id_column)
+        if has_name and not id_column:
+            described["source_id"] = (record[column] or {}).get("path")
+        yield {**described, "path": cell_path(file, column, row), "position": row, "size": size}
 
 
 def read_cell(location: Mapping[str, Any]) -> bytes:
@@ -63,13 +74,20 @@ def read_cell(location: Mapping[str, Any]) -> bytes:
     except (pa.ArrowException, KeyError, IndexError) as error:
         _cursor.cache_clear()
         raise OSError(f"its Parquet file has no such cell ({error})") from None
-    return (cell["bytes"] if isinstance(cell, dict) else cell) or b""
+    return bytes_of(cell)
+
+
+def bytes_of(cell: Any) -> bytes:
+    """Delta's column mapping renames a struct's fields too, so `bytes` may have to be found by its type."""
+    if isinstance(cell, dict):
+        cell = cell.get("bytes", next((value for value in cell.values() if isinstance(value, bytes)), None))
+    return cell or b""
 
 
 def _holds_bytes(kind: pa.DataType) -> bool:
     if pa.types.is_struct(kind):
         return "bytes" in kind.names
-    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_binary_view(kind)
 
 
 class _Cursor:

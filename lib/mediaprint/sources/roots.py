@@ -31,6 +31,10 @@ class Root:
     entry: Entry
     patterns: tuple[str, ...] = ()
 
+    @property
+    def is_folder(self) -> bool:
+        return self.entry.size is None
+
 
 @dataclass(frozen=True)
 class Walk:

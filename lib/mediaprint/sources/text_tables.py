@@ -53,7 +53,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 
-def text_rows(path: str, layout: TextLayout) -> Iterator[tuple[int, list[str]]]:
+def text_rows(path: str, layout: TextLayout, trim: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row. Empty rows and repeats of the header are left out."""
     header, line = list(layout.names), layout.header_line
     with _open_text(path) as file:
@@ -62,9 +62,10 @@ def text_rows(path: str, layout: TextLayout) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=padded, strict=True)
         try:
             for raw in reader:
-                cells = list(map(str.strip, raw if len(raw) == len(header) else _fitted(raw, layout)))
-                if any(cells) and cells != header:
-                    yield line + 1, cells
+                cells = raw if len(raw) == len(header) else _fitted(raw, layout)
+                trimmed = list(map(str.strip, cells))
+                if any(trimmed) and trimmed != header:
+                    yield line + 1, trimmed if trim else cells
                 line = layout.header_line + reader.line_num
         except csv.Error as error:
             raise MediaprintError(f"{path}, line {line + 1}: {error}: check its quotes.") from None
