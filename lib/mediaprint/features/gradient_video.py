@@ -1,61 +1,70 @@
 """Gradient features of a video: its active picture four times a second, and other framings less often."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import numpy as np
 
 from mediaprint.features.contract import Vectors
-from mediaprint.features.gradient import PLAIN, TRIMMED, describe
+from mediaprint.features.gradient import describe
 from mediaprint.media.active_picture import Box, active_box
+from mediaprint.media.keyframes import PERIOD_S, keyframe_of
 from mediaprint.media.sketches import sketch_of, square_of
 from mediaprint.media.video import Frame, Video
 
 RATE = 4
 WINDOW_S = 2  # the active picture is found once in each window of absolute time
-_SLACK_S = 0.14  # at 25 frames a second and more, this spans the usual run of three B-frames
+SLACK_S = 0.14  # at 25 frames a second and more, this spans the usual run of three B-frames
 _SIDE = 192  # leaves 64 pixels across a tall picture in a wide frame
+_WHOLE, _ACTIVE = 0, 1  # the same variants as a still's plain and trimmed picture
 # Centre crops of the active picture, by a sample's place in its second: the variant, and the share that is kept.
 _CROPS = {0: (16, 0.85), 2: (17, 0.72)}
 
+Describer = Callable[[np.ndarray], np.ndarray | None]  # gives None for a blank picture
 
-def video_vectors(video: Video, start_s: float, end_s: float) -> Iterator[Vectors]:
+
+def video_vectors(video: Video, start_s: float, end_s: float, describe: Describer = describe) -> Iterator[Vectors]:
     first_s = start_s // WINDOW_S * WINDOW_S
     last_s = end_s if math.isinf(end_s) else math.ceil(end_s / WINDOW_S) * WINDOW_S
-    frames = video.frames(RATE, first_s, last_s, _SIDE, _SLACK_S)
+    frames = video.frames(RATE, first_s, last_s, _SIDE, SLACK_S)
     for _, group in groupby(frames, lambda frame: frame.time_s // WINDOW_S):
-        window = list(group)
-        box = active_box(np.stack([frame.grey for frame in window[::3]]))
-        yield _window_vectors([frame for frame in window if start_s <= frame.time_s < end_s], box)
+        yield _window_vectors(list(group), start_s, end_s, describe)
     yield Vectors(np.empty((0, 0), np.float32), np.empty(0), np.empty(0, np.int16), damage=video.damage)
 
 
-def _window_vectors(frames: list[Frame], box: Box) -> Vectors:
-    values, times, variants, sketches = [], [], [], []
+def _window_vectors(frames: list[Frame], start_s: float, end_s: float, describe: Describer) -> Vectors:
+    box = active_box(np.stack([frame.grey for frame in frames[::3]]))
+    values, times, variants, records = [], [], [], []
+    keyed = None  # the period whose keyframe has been taken: its first picture that is not blank
     for frame in frames:
         for position, (variant, part) in enumerate(_framings(frame, box)):
             square = square_of(frame.grey, part)
             if (vector := describe(square)) is None:
                 break
+            is_keyframe, keyed = frame.time_s // PERIOD_S != keyed, frame.time_s // PERIOD_S
+            if not start_s <= frame.time_s < end_s:
+                break
             values.append(vector)
             times.append(frame.time_s)
             variants.append(variant)
+            if is_keyframe:
+                records.append(keyframe_of(frame.grey, part, frame.time_s))
             if position == 0:
-                sketches.append(sketch_of(square, part, frame.grey.shape, frame.time_s))
-    return Vectors(np.array(values, np.float32), np.array(times), np.array(variants, np.int16), b"".join(sketches))
+                records.append(sketch_of(square, part, frame.grey.shape, frame.time_s))
+    return Vectors(np.array(values, np.float32), np.array(times), np.array(variants, np.int16), b"".join(records))
 
 
 def _framings(frame: Frame, box: Box) -> Iterator[tuple[int, Box]]:
     """The active picture comes first. The whole frame is kept too, for copies whose bars are not found."""
     whole = (0, 0, frame.grey.shape[1], frame.grey.shape[0])
-    yield PLAIN if box == whole else TRIMMED, box
+    yield _WHOLE if box == whole else _ACTIVE, box
     place = int(frame.time_s * RATE) % RATE
     if place in _CROPS:
         variant, kept = _CROPS[place]
         yield variant, _centre(box, kept)
     elif box != whole:
-        yield PLAIN, whole
+        yield _WHOLE, whole
 
 
 def _centre(box: Box, kept: float) -> Box:

@@ -19,11 +19,20 @@ def square_of(grey: np.ndarray, box: Box) -> np.ndarray:
 
 def sketch_of(square: np.ndarray, box: Box, frame_shape: tuple[int, ...], time_s: float) -> bytes:
     """One record. The blur keeps a sketch much the same when the picture shifts by part of a cell."""
-    height, width = frame_shape
-    shares = [round(255 * edge / length) for edge, length in zip(box, (width, height) * 2, strict=True)]
     pixels = cv2.resize(cv2.blur(square, (3, 3)), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return np.array((time_s, shares, pixels), SKETCH).tobytes()
+    return np.array((time_s, box_shares(box, frame_shape), pixels), SKETCH).tobytes()
 
 
-def read_sketches(records: bytes) -> np.ndarray:
-    return np.frombuffer(records, SKETCH)
+def box_shares(box: Box, frame_shape: tuple[int, ...]) -> list[int]:
+    height, width = frame_shape
+    return [round(255 * edge / length) for edge, length in zip(box, (width, height) * 2, strict=True)]
+
+
+def read_sketches(thumbnail: bytes) -> np.ndarray:
+    records = np.frombuffer(thumbnail, SKETCH)
+    return records[is_sketch(records)]
+
+
+def is_sketch(records: np.ndarray) -> np.ndarray:
+    """A record with an empty box is a piece of a keyframe."""
+    return records["box"].any(axis=1)

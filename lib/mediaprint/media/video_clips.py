@@ -47,7 +47,8 @@ def encode_clip(clip: Clip) -> bytes:
     options = {"crf": str(clip.crf), "preset": "veryfast", "threads": "1"}
     with av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", Fraction(clip.rate).limit_denominator(1001), options)
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
         scaler = av.video.reformatter.VideoReformatter()
         for rgb in clip.frames:
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb[:height, :width]), "rgb24")

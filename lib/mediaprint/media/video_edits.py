@@ -110,7 +110,9 @@ def at_rate(clip: Clip, rate: float) -> Clip:
 
 
 def at_speed(clip: Clip, speed: float) -> Clip:
-    return at_rate(replace(clip, rate=clip.rate * speed, speed=clip.speed * speed), clip.rate)
+    """A negative speed plays it backward."""
+    frames = clip.frames[:: 1 if speed > 0 else -1]
+    return at_rate(replace(clip, frames=frames, rate=clip.rate * abs(speed), speed=clip.speed * speed), clip.rate)
 
 
 def cropped(clip: Clip, share: float, from_left: float, from_top: float) -> Clip:

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from mediaprint.media.stills import Still
 from mediaprint.media.video_clips import Clip, as_video
 from mediaprint.models.catalog import builtin_model
 from mediaprint.verify.video.alignment import align, coverage, swapped
+from mediaprint.verify.video.growth import shared_segments
 from mediaprint.verify.video.lookup import lookup_rows, seeds_between
 from mediaprint.verify.video.pair import VideoPair
 from video_files import footage, part
@@ -56,10 +57,42 @@ def test_an_edited_excerpt_is_placed(name):
     assert_stretches(matches(printed(excerpt), reference), [(0, excerpt.duration_s, 11.375, 16.375)])
 
 
-@pytest.mark.parametrize("speed", [0.8, 0.95, 1.02, 1.18])
-def test_a_change_of_speed_stays_one_stretch(speed):
+@pytest.mark.parametrize("speed", [0.5, 0.8, 1.02, 1.18, 1.5, 2, -1, -2])
+def test_a_change_of_speed_stays_one_stretch_and_is_reported(speed):
     clip, reference = film()
-    assert_stretches(matches(printed(edits.at_speed(clip, speed)), reference), [(0, 30 / speed, 0, 30)])
+    found = matches(printed(edits.at_speed(part(clip, 6, 22), speed)), reference)
+    assert_stretches(found, [(0, 16 / abs(speed), 6, 22)], within_s=0.45)
+    assert found[0].speed == pytest.approx(speed, rel=0.04)
+    assert swapped(found[0]).speed == pytest.approx(1 / speed, rel=0.05)
+
+
+def card(seconds, background, user):
+    """A ring that grows, over a user's name."""
+    frames = [np.full((128, 192, 3), background, np.uint8) for _ in range(24 * seconds)]
+    for index, rgb in enumerate(frames):
+        cv2.circle(rgb, (96, 50), 8 + index // 4, (20, 200, 210), 6, cv2.LINE_AA)
+        cv2.putText(rgb, user, (70, 105), cv2.FONT_HERSHEY_SIMPLEX, 0.4, (255 - background,) * 3)
+    return Clip(frames, 24)
+
+
+@pytest.mark.parametrize("opens", [False, True])
+@pytest.mark.parametrize("drawn", [partial(card, 4, 15), partial(card, 3, 240), lambda user: held("rocket", 4)])
+def test_a_card_on_two_different_videos_is_no_match(drawn, opens):
+    first, second = (
+        printed(edits.joined([footage(name, 3), drawn(name)][:: -1 if opens else 1], footage(name, 0.1)))
+        for name in ("coffee", "chelsea")
+    )
+    pair = VideoPair(MODEL, first, second, seeds_between(MODEL, first, second))
+    assert shared_segments(pair, 4)
+    assert not matches(first, second)
+
+
+def test_an_excerpt_of_the_last_seconds_is_a_match():
+    clip = one_after_another(part(film()[0], 0, 6), card(3, 15, "@one"))
+    reference, other = printed(clip), footage("coffee", 3)
+    assert_stretches(matches(printed(part(clip, 6, 9)), reference), [(0, 3, 6, 9)])
+    assert_stretches(matches(printed(one_after_another(other, part(clip, 3, 9))), reference), [(3, 9, 3, 9)])
+    assert_stretches(matches(printed(one_after_another(other, part(film()[0], 27, 30))), film()[1]), [(3, 6, 27, 30)])
 
 
 def test_a_compilation_has_a_row_for_each_stretch():
@@ -108,7 +141,7 @@ def test_black_frames_match_nothing_but_do_not_break_a_stretch():
 
 def test_a_static_shot_is_one_stretch_for_little_work(monkeypatch):
     tries = []
-    monkeypatch.setattr(VideoPair, "stretches", lambda *a, real=VideoPair.stretches: tries.append(a) or real(*a))
+    monkeypatch.setattr(VideoPair, "grow", lambda *a, real=VideoPair.grow, **k: tries.append(a) or real(*a, **k))
     shot = printed(held("coffee", 300))
     assert len(lookup_rows(MODEL, shot)) < 40
     assert_stretches(matches(shot, shot), [(0, 300, 0, 300)])
@@ -117,7 +150,7 @@ def test_a_static_shot_is_one_stretch_for_little_work(monkeypatch):
 
 
 def test_a_widely_shared_intro_is_no_match_but_a_widely_copied_video_is():
-    intro = footage("rocket", 4)
+    intro = footage("astronaut", 4)
     first, second = (printed(one_after_another(intro, footage(name, 6))) for name in ("coffee", "chelsea"))
     assert_stretches(matches(first, second), [(0, 4, 0, 4)])
     assert not matches(first, second, crowd=30)

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediaprint.verify.video.tracks import MOTION_TICKS, STEP_S, Signals, Track
+from mediaprint.verify.video.thresholds import THRESHOLDS
+from mediaprint.verify.video.tracks import MOTION_TICKS, Signals, Track
 
 PIECE = 24  # ticks on either side of a seed that decide its line
 REACH = 160  # ticks on either side of a seed's reference time that are searched: a calm shot's seed can be far off
 _SPEEDS = np.array([1, 0.8, 0.833, 0.87, 0.9, 0.93, 0.96, 1.04, 1.07, 1.1, 1.15, 1.2, 1.25])
 _BLOCKS = (32, 256)  # the shortest and longest advance, in ticks
-_GIVE_UP = 8.0  # a stretch ends when its evidence has fallen this far below its peak
-_END_BONUS = 1.5  # a stretch that comes close to the end of a video most likely reaches it
+_GIVE_UP = 8.0  # a segment ends when its evidence has fallen this far below its peak
+_END_BONUS = 1.5  # a segment that comes close to the end of a video most likely reaches it
 _CHANGE_COST = 0.03  # of the evidence: what a speed other than 1, or a correction, has to gain
 _CHANCE_MOTION = (0.3, 0.55)  # the least and the most agreement that is put down to chance
 
@@ -34,7 +35,7 @@ class Fit(NamedTuple):
     motion: float
 
 
-# One record per query tick of a stretch. `motion` is how the two sides' motion agrees, out of a possible `stir`.
+# One record per query tick of a segment. `motion` is how the two sides' motion agrees, out of a possible `stir`.
 _MEASURES = ("query", "reference", "evidence", "weight", "look", "motion", "stir", "activity")
 STEP = np.dtype([(name, "f8") for name in _MEASURES])
 
@@ -43,12 +44,12 @@ STEP = np.dtype([(name, "f8") for name in _MEASURES])
 class Comparison:
     query: Track
     reference: Track
-    unlike: float  # the likeness of looks that is evidence neither way
-    chance: float = _CHANCE_MOTION[0]  # the same for motion
+    chance: float = _CHANCE_MOTION[0]  # the agreement of motion that is evidence neither way
 
-    def fit_near(self, query_tick: int, reference_tick: int) -> Fit:
+    def fit_near(self, query_s: float, reference_s: float, reach: int = REACH) -> Fit:
+        query_tick, reference_tick = self.query.tick_of(query_s), self.reference.tick_of(reference_s)
         ticks = _within(np.arange(query_tick - PIECE, query_tick + PIECE + 1), self.query)
-        centres = _within(np.arange(reference_tick - REACH, reference_tick + REACH + 1), self.reference)
+        centres = _within(np.arange(reference_tick - reach, reference_tick + reach + 1), self.reference)
         paths = centres[None, :, None] + _SPEEDS[:, None, None] * (ticks - query_tick)
         table = self._table(ticks, paths)
         totals = table.totals(paths) * np.where(_SPEEDS == 1, 1, 1 - _CHANGE_COST)[:, None]
@@ -62,7 +63,7 @@ class Comparison:
         return replace(self, chance=float(np.clip(0.6 * fit.motion, *_CHANCE_MOTION)))
 
     def follow(self, line: Line) -> np.ndarray:
-        """The steps of the stretch through the line's own point, in order of time."""
+        """The steps of the segment through the line's own point, in order of time."""
         return np.concatenate([self._advance(line, -1)[::-1], self._advance(line, 1)])
 
     def _advance(self, line: Line, direction: int) -> np.ndarray:
@@ -114,10 +115,10 @@ class _Table:
         self._activities = query.activity, reference.activity
         shown = np.outer(query.shown, reference.shown)
         stir = np.minimum.outer(*self._stirs)
-        alike = np.maximum((self._look - rules.unlike) / (1 - rules.unlike), -1)
+        alike = np.maximum((self._look - THRESHOLDS.unlike) / (1 - THRESHOLDS.unlike), -1)
         # Before a fixed camera every moment looks alike, so where things move, their motion has to decide.
         alike = np.minimum(alike, alike * (1 - 0.8 * stir))
-        # Black against black proves nothing, but it carries a stretch on.
+        # Black against black proves nothing, but it carries a segment on.
         blank = np.where(np.outer(~query.shown, ~reference.shown), 0.01, -0.5)
         # Scaled to the lesser motion, or faint motion would prefer a stronger moment to its own.
         agreeing = self._motion * np.sqrt(stir / (np.maximum.outer(*self._stirs) + 1e-9))
@@ -129,7 +130,7 @@ class _Table:
         self._evidence = np.where(reference.inside, evidence, -_GIVE_UP)
 
     def totals(self, paths: np.ndarray) -> np.ndarray:
-        """Disagreement is not held against a path, since the stretch may end within the piece."""
+        """Disagreement is not held against a path, since the segment may end within the piece."""
         return np.maximum(self._evidence, 0)[self._rows, self._columns(paths)].sum(axis=-1)
 
     def steps(self, path: np.ndarray) -> np.ndarray:
@@ -165,7 +166,3 @@ def _onward(origin: Line, last: np.void) -> Line:
 
 def _within(ticks: np.ndarray, track: Track) -> np.ndarray:
     return ticks[(ticks >= track.ticks.start) & (ticks < track.ticks.stop)]
-
-
-def tick_of(time_s: float, track: Track) -> int:
-    return min(max(round(time_s / STEP_S), track.ticks.start), track.ticks.stop - 1)

@@ -8,12 +8,11 @@ from mediaprint.media.sketches import read_sketches, sketch_of, square_of
 from mediaprint.media.thumbnails import thumbnail_picture
 from mediaprint.models.model import Model
 from mediaprint.verify.video import sketch_geometry as geometry
+from mediaprint.verify.video.thresholds import THRESHOLDS
 from mediaprint.verify.video.tracks import nearest_rows
 
 _TRIES = 4
 _NEIGHBOURS = 40  # samples on either side of a seed, since a held picture is seeded at few of its places
-_LOOK = (0.72, 0.97)  # the likeness needed with equal codes, and with codes at the edge of the radius
-_UNVERIFIED_SHARE = 0.5  # of the radius
 
 
 def find_still(model: Model, query: Fingerprint, reference: Fingerprint, seeds: np.ndarray) -> list[Match]:
@@ -26,10 +25,10 @@ def find_still(model: Model, query: Fingerprint, reference: Fingerprint, seeds: 
         picture, sketches = _sketch(still.thumbnail or b""), read_sketches(video.thumbnail or b"")
         tries = zip(times[:_TRIES], seeds[:, 2], strict=False)
         score, time_s = max(_best_near(picture, sketches, *attempt, video_side) for attempt in tries)
-        accepted = score >= float(np.interp((distance / max(model.radius, 1)) ** 2, (0, 1), _LOOK))
+        accepted = score >= float(np.interp((distance / max(model.radius, 1)) ** 2, (0, 1), THRESHOLDS.still_look))
     else:
         score, time_s = 1 - distance / model.bits, float(times[0])
-        accepted = distance <= _UNVERIFIED_SHARE * model.radius
+        accepted = distance <= THRESHOLDS.unverified_still * model.radius
     bounds = (None, None, time_s, time_s) if video_side else (time_s, time_s, None, None)
     return [Match(min(score, 1.0), distance, verified, *bounds)] if accepted else []
 

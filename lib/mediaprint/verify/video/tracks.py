@@ -1,7 +1,7 @@
 """A video's sketches or codes as signals on an even grid of times, ready to be compared by dot products."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -33,18 +33,26 @@ class Track:
     start_s: float
     end_s: float
     trust: np.ndarray | float  # per value, how far its motion counts
+    pace: float = field(default=1.0, kw_only=True)  # how fast the ticks run through the video; negative is backward
     stirring: ClassVar[float]  # values that must clearly change before motion counts half
 
     @property
     def ticks(self) -> range:
-        return range(math.ceil(self.start_s / STEP_S), math.ceil(self.end_s / STEP_S))
+        first, stop = sorted(math.ceil(time_s / (STEP_S * self.pace)) for time_s in (self.start_s, self.end_s))
+        return range(first, max(stop, first + 1))
+
+    def time_of(self, ticks: np.ndarray | float) -> np.ndarray:
+        return np.multiply(ticks, STEP_S * self.pace)
+
+    def tick_of(self, time_s: float) -> int:
+        return min(max(round(time_s / (STEP_S * self.pace)), self.ticks.start), self.ticks.stop - 1)
 
     def nearest(self, times: np.ndarray) -> np.ndarray:
         return nearest_rows(self.time_s, times)
 
     def signals(self, first: int, stop: int) -> Signals:
         ticks = np.arange(first - MOTION_TICKS, stop + MOTION_TICKS)
-        times = ticks * STEP_S
+        times = self.time_of(ticks)
         inside = (ticks >= self.ticks.start) & (ticks < self.ticks.stop)
         shown = inside & (np.abs(self.time_s[self.nearest(times)] - times) <= self.period_s)
         values, lag, kept = self._values(times), 2 * MOTION_TICKS, slice(MOTION_TICKS, -MOTION_TICKS)
@@ -79,8 +87,9 @@ class SketchTrack(Track):
         before = np.maximum(after - 1, 0)
         gap_s = np.maximum(self.time_s[after] - self.time_s[before], 1e-6)
         share = np.clip((times - self.time_s[before]) / gap_s, 0, 1).astype(np.float32)[:, None]
-        details = detail(self.sketches[before[0] : after[-1] + 1], self.placement)
-        return (1 - share) * details[before - before[0]] + share * details[after - before[0]]
+        first = before.min()
+        details = detail(self.sketches[first : after.max() + 1], self.placement)
+        return (1 - share) * details[before - first] + share * details[after - first]
 
     def _look(self, values: np.ndarray) -> np.ndarray:
         return look(values)

@@ -1,0 +1,56 @@
+"""Every figure that decides whether two videos share a segment. Raise `version` with any change of a decision."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Standards(NamedTuple):
+    """What a segment must reach. Different takes of a scene look alike, so the motion has to agree as well."""
+
+    pairs: tuple[tuple[float, float], ...]  # of look and motion; any one pair will do
+    calm_look: float  # enough by itself where nothing moves
+
+    def met(self, look: float, motion: float, calm: bool) -> bool:
+        return (calm and look >= self.calm_look) or any(
+            look >= least and motion >= agreed for least, agreed in self.pairs
+        )
+
+
+class Drawn(NamedTuple):
+    """How long a card may be, and either of two signs that a moving picture is drawn."""
+
+    longest_s: float
+    plain_pixels: float  # the share of a keyframe
+    smooth_cells: float  # the share of a sketch
+    smooth_cells_alone: float  # the same where there is no keyframe to ask
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    version: int = 2
+
+    by_sketches: Standards = Standards(((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
+    by_codes: Standards = Standards(((0.5, 0.35), (0.62, 0.22)), 0.85)
+    unlike: float = 0.4  # the likeness of looks that is evidence neither way
+    worth_fitting: float = 0.45  # the likeness of a seed's two frames
+    calm: float = 0.3  # below this mean activity, motion is too faint to confirm anything
+    shortest_s: float = 1.5  # of picture in a segment, unless a whole video is shorter
+    ample_s: float = 3.5
+    brevity_cost: float = 0.3  # how much better the motion of the briefest segment has to agree
+    retiming_cost: float = 0.03  # and that of one which is much slower, much faster or reversed
+    rival_margin: float = 0.05  # of the score, by which a second place of the same footage may fall short
+
+    # The likeness that a still needs with equal codes, and with codes at the edge of the radius.
+    still_look: tuple[float, float] = (0.72, 0.97)
+    unverified_still: float = 0.5  # the share of the radius that it may be away when there is no thumbnail
+
+    card_crowd: int = 8  # an opening or ending that this many files share is one, whatever it shows
+    card_at_both_edges: Drawn = Drawn(30.0, 0.5, 0.35, 0.1)
+    card_at_one_edge: Drawn = Drawn(12.0, 0.65, 0.45, 0.35)
+    frozen: float = 0.3  # grey levels: the mean change between two sketches of a still graphic
+    # A shot has changed if the likeness falls below the first, and the greys move by the second more than usual.
+    shot_look: float = 0.35
+    shot_greys: float = 5.0
+
+
+THRESHOLDS = Thresholds()
