@@ -18,7 +18,7 @@ def main():
     parser.add_argument("--methods", nargs="*", default=["svd", "iter"], help="trained at 22 bits")
     parser.add_argument("--built-in", nargs="*", default=["moments"])
     arguments = parser.parse_args()
-    spark, models = mediaprint.start_session(size="small"), [*arguments.methods, *arguments.built_in]
+    spark, models = mediaprint.start_session(), [*arguments.methods, *arguments.built_in]
     clips = np.random.default_rng(0).permutation(clips_of(arguments.data, "probe", "unrelated"))
     tenths = {f"tenth-{number}": list(clips[number::10]) for number in range(arguments.tenths)}
     with tempfile.TemporaryDirectory() as lake:

@@ -10,6 +10,7 @@ from mediaprint.engine.rows import struct_of
 from mediaprint.engine.session import start_session
 from mediaprint.features.moments import MomentsFeatures
 from mediaprint.lake.lake import Lake
+from mediaprint.lake.run import start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.models.model import Model
 
@@ -38,7 +39,7 @@ def plant(spark, folder, codewords, bits):
     )
     listed = files.selectExpr("media_id", "media_id AS path", "IF(id % 10 = 0, 'probe', 'rest') AS collection")
     lake = Lake(spark, folder, create=True)
-    with lake.run("plant"):
+    with start_run(lake, "plant"):
         lake.save_model(Model("planted", MomentsFeatures(), bits, 2))
         lake.append("fingerprints", completed(prints, "fingerprints"))
         lake.append("files", completed(listed, "files"))

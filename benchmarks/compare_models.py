@@ -44,7 +44,7 @@ def main():
     sample = Sample(**{name: getattr(arguments, name) for name in sizes})
     # pHash has no standard radius, so it gets PDQ's.
     models = ["gradient", "tensor", "moments", "pdq", Model("phash", PerceptualHash(), bits=256, radius=31)]
-    evaluation = evaluation_tables(start_session(size="small"), arguments.sources, model=models, sample=sample)
+    evaluation = evaluation_tables(start_session(), arguments.sources, model=models, sample=sample)
     print(evaluation.summary.toPandas().set_index(["kind", "model"]).T.to_string())
     edits = evaluation.edits.toPandas()
     for measure in ("recall_at_precision", "verified_recall"):

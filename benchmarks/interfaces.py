@@ -17,7 +17,7 @@ import harness
 import mediaprint
 from corpora import collages, jpegs_in
 from join_codes import realistic_codes
-from mediaprint.engine.java import spark_home
+from mediaprint.engine.spark.java import spark_home
 
 JOBS = Path(__file__).parents[1] / "jobs"
 COLUMNS = ("command", "python", "sql", "spark-submit", "peer")

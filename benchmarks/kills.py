@@ -48,7 +48,7 @@ def main(photos, runs, scratch):
     source, draws, spark = (
         collages(photos, 0, 1000, scratch / "source"),
         random.Random(0),
-        mediaprint.start_session(size="small"),
+        mediaprint.start_session(),
     )
     clean = start(source, scratch / "clean")
     began = time.monotonic()

@@ -25,7 +25,7 @@ def tables(edited: Path, unrelated: Path) -> None:
     from mediaprint.pipelines.evaluate.sample import Sample
     from mediaprint.pipelines.evaluate.tables import PAPER_THRESHOLDS
 
-    spark = start_session(size="small")
+    spark = start_session()
     summary, edits, thresholds = evaluation_tables(
         spark, edited, unrelated=unrelated, model="tensor", sample=Sample(edits="paper")
     )

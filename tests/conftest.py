@@ -13,7 +13,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 def spark():
     from mediaprint import start_session
 
-    return start_session(size="small")
+    return start_session()
 
 
 @pytest.fixture(scope="session")
@@ -42,8 +42,8 @@ def as_if_large(monkeypatch):
     """From the call on, a lake of a few files is treated as one of millions that gains a few."""
 
     def switch():
-        monkeypatch.setattr("mediaprint.pipelines.lookup.candidates.MANY_CODES", 0)
-        monkeypatch.setattr("mediaprint.pipelines.lookup.candidates.LOPSIDED", 0)
+        monkeypatch.setattr("mediaprint.pipelines.lookup.neighbours.MANY_CODES", 0)
+        monkeypatch.setattr("mediaprint.pipelines.lookup.neighbours.LOPSIDED", 0)
         monkeypatch.setattr("mediaprint.pipelines.contents.CONTENTS_PER_LOOK_UP", 0.01)
         monkeypatch.setattr("mediaprint.lake.lake.LARGE_TABLE_BYTES", 0)
 

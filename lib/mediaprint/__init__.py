@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.train.vectors import train_vectors as train_vectors
     from mediaprint.pipelines.upkeep.operations import compact as compact
     from mediaprint.pipelines.upkeep.operations import remove as remove
-    from mediaprint.pipelines.upkeep.operations import status as status
+    from mediaprint.pipelines.upkeep.status import status as status
     from mediaprint.report.operation import write_report as write_report
     from mediaprint.sources.layout import Layout as Layout
 
@@ -51,7 +51,7 @@ _MODULES = {
     "sql": "pipelines.query.sql",
     "register": "pipelines.query.sql",
     "export": "pipelines.query.export",
-    "status": "pipelines.upkeep.operations",
+    "status": "pipelines.upkeep.status",
     "remove": "pipelines.upkeep.operations",
     "compact": "pipelines.upkeep.operations",
     "Reading": "pipelines.settings",
@@ -67,3 +67,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'mediaprint' has no attribute {name!r}")
     return getattr(import_module(f"mediaprint.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -30,3 +30,4 @@ class Relation(StrEnum):
     EDITED = auto()
     PARTIAL = auto()
     UNVERIFIED = auto()
+    MARKED = auto()  # only a verdict relates them

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from corpus import assert_right_plan, codes_in
-from mediaprint.engine.java import extra_jars, spark_home
-from mediaprint.engine.session import DELTA_CATALOG, DELTA_EXTENSION
+from mediaprint.engine.spark.java import extra_jars, spark_home
+from mediaprint.engine.spark.launch import DELTA_CATALOG, DELTA_EXTENSION
 from servers import LOOPBACK, QUICK_JVM, free_ports, server, spark_environment, standalone_cluster, wait_until
 
 PROJECT = Path(__file__).parents[2]

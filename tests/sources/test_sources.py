@@ -13,7 +13,6 @@ from mediaprint.lake.lake import Lake
 from mediaprint.pipelines.dedup.preference import keeper_order
 from mediaprint.sources.listing import list_sources
 from mediaprint.sources.roots import Walk, plan_walks, resolve_roots, walk_files
-from mediaprint.storage.store import spark_uri
 
 
 def png(seed):
@@ -52,8 +51,8 @@ def test_datasets_keep_their_ids_and_columns_and_prefer_uses_them(spark, tmp_pat
     images = [{"bytes": png(2), "path": "h2.png"}]
     pq.write_table(pa.table({"image": images, "stars": [2]}), data / "hub.parquet")
     rows = pa.table({"id": [7, 8], "content": [png(3), png(4)], "stars": [5, 5]})
-    spark.createDataFrame(rows).coalesce(1).write.format("delta").save(spark_uri(tmp_path / "delta"))
-    spark.sql(f"DELETE FROM delta.`{spark_uri(tmp_path / 'delta')}` WHERE id = 8")
+    spark.createDataFrame(rows).coalesce(1).write.format("delta").save(str(tmp_path / "delta"))
+    spark.sql(f"DELETE FROM delta.`{tmp_path / 'delta'}` WHERE id = 8")
     (tmp_path / "loose, one.png").write_bytes(png(3))
     (tmp_path / "list.csv").write_bytes(b"\xef\xbb\xbfid;path;stars\r\n007;loose, one.png;4\r\n008;missing.png;1\r\n")
 

@@ -8,7 +8,7 @@ import pytest
 
 from corpus import assert_right_plan, codes_in
 from mediaprint import MediaprintError
-from mediaprint.engine.java import cache_folder
+from mediaprint.engine.spark.java import cache_folder
 from mediaprint.errors import StoreError
 from mediaprint.lake import lease
 from mediaprint.sources import content

@@ -31,7 +31,7 @@ def collisions(
 
     if lookup and (collection or forecast_hours or forecast_images or show):
         raise typer.BadParameter("it takes only --probe and --against.", param_hint="--lookup")
-    spark = spark_for(lake, destination.table, weight=20)  # a lake holds far more codewords than files
+    spark = spark_for(lake, destination.table)
     if lookup:
         result = lookup_codewords(spark, lake, model=model, probe=probe or "", against=against or "")
     else:

@@ -2,7 +2,7 @@ from mediaprint.cli import options
 from mediaprint.cli.option_groups import reading_options, summary_options, with_options
 from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
-from mediaprint.lake.schemas import DEFAULT_COLLECTION
+from mediaprint.lake.tables.index import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.settings import Reading
 

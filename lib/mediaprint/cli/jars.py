@@ -11,15 +11,14 @@ def jars(
     properties: Annotated[bool, typer.Option("--properties", help=PROPERTIES_HELP)] = False,
 ) -> None:
     """Print Delta's jars, comma-separated, for spark-submit's --jars. Fetches them from Maven if need be."""
-    from mediaprint.engine.class_archive import ClassArchive
-    from mediaprint.engine.java import extra_jars
-    from mediaprint.engine.local_jvm import local_jvm_settings
+    from mediaprint.engine.spark.java import extra_jars
+    from mediaprint.engine.spark.launch import local_jvm_settings
 
     found = extra_jars(s3)
     if not properties:
         print(",".join(map(str, found)))
         return
-    settings = local_jvm_settings(found, "large", ClassArchive(found).reading_option())
+    settings = local_jvm_settings(found)
     settings |= {"spark.master": "local[*]", "spark.pyspark.python": sys.executable, "spark.log.level": "WARN"}
     for name, value in settings.items():
         print(name, value)

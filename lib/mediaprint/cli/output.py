@@ -74,8 +74,11 @@ class Destination:
 
 
 def print_table(frame: DataFrame, limit: int = SHOWN_ROWS) -> None:
-    rows = frame.limit(limit + 1).collect()
-    lines = [frame.columns, *([_cell(value) for value in row] for row in rows[:limit])]
+    print_rows(frame.columns, frame.limit(limit + 1).collect(), limit)
+
+
+def print_rows(names: Sequence[str], rows: Sequence[Sequence[object]], limit: int = SHOWN_ROWS) -> None:
+    lines = [names, *([_cell(value) for value in row] for row in rows[:limit])]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         typer.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())

@@ -9,6 +9,7 @@ from typing import Any
 
 from mediaprint.cli.output import printable
 from mediaprint.cli.state import state
+from mediaprint.engine.session import engine_of
 
 
 class Terminal(logging.Handler):
@@ -60,15 +61,10 @@ class Terminal(logging.Handler):
         self.bar.update(self.bar.task_ids[0], description=activity)
 
     def _follow(self, bar: Any) -> None:
-        from mediaprint.engine.sharing import context_of
-
-        context = state.session and context_of(state.session)
-        while context and self.bar is bar and not self.ended.wait(0.5):
+        while state.session and self.bar is bar and not self.ended.wait(0.5):
             with suppress(Exception):  # the JVM may be shutting down
-                tracker = context.statusTracker()
-                if stages := [info for stage in tracker.getActiveStageIds() if (info := tracker.getStageInfo(stage))]:
-                    done, total = sum(s.numCompletedTasks for s in stages), sum(s.numTasks for s in stages)
-                    bar.update(bar.task_ids[0], completed=done, total=total + 0.01)
+                if tasks := engine_of(state.session).progress():
+                    bar.update(bar.task_ids[0], completed=tasks[0], total=tasks[1] + 0.01)
 
 
 def _readable(value: object) -> str:

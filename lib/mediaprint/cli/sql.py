@@ -21,8 +21,7 @@ def sql(
     from mediaprint.pipelines.query.export import as_json
     from mediaprint.pipelines.query.sql import sql
 
-    # A query that joins can make many rows of a small lake.
-    spark = spark_for(lake, destination.table, weight=100 if "join" in query.lower() else 1)
+    spark = spark_for(lake, destination.table)
     result = sql(spark, query, lake, once=True)
     if state.json and not destination.output:
         found = result.limit(rows + 1).toArrow().to_pylist(maps_as_pydicts="lossy")

@@ -1,1 +1,1 @@
-"""Starting Spark, and running Python work on its executors."""
+"""Starting an engine, and the few operations that differ between engines."""

@@ -9,13 +9,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
+from more_itertools import chunked
+
+from mediaprint.engine.machine import cores
 from mediaprint.errors import MediaprintError, UnreadableMedia
 
 Item = TypeVar("Item")
@@ -38,8 +42,7 @@ def isolated_map(
     from pyspark import cloudpickle
 
     job = cloudpickle.dumps((function, load, timeout_s))
-    items = iter(items)
-    while chunk := list(islice(items, CHUNK_ITEMS)):
+    for chunk in chunked(items, CHUNK_ITEMS):
         yield from _run_chunk(job, chunk, timeout_s)
 
 
@@ -53,10 +56,11 @@ def _run_chunk(job: bytes, chunk: list[Item], timeout_s: int) -> Iterator[tuple[
     pending = deque([(chunk, False)])
     while pending:
         items, is_retry = pending.popleft()
-        child = _idle.pop() if _idle else _Child()
-        results = child.run(job, items)
+        with _cores:
+            child = _take_child()
+            if (results := child.run(job, items)) is not None:
+                child.release()
         if results is not None:
-            child.release()
             yield from zip(items, results, strict=True)
             continue
         culprit = child.position()
@@ -68,6 +72,15 @@ def _run_chunk(job: bytes, chunk: list[Item], timeout_s: int) -> Iterator[tuple[
             yield items[culprit], UnreadableMedia("crashed", f"the decoder crashed (exit {child.process.returncode})")
         else:  # Something else may have killed the process, so it gets a second try, alone.
             pending.append(([items[culprit]], True))
+
+
+def _take_child() -> _Child:
+    """One that was killed while it waited is no file's fault."""
+    with suppress(IndexError):
+        while (child := _idle.pop()).process.poll() is not None:
+            continue
+        return child
+    return _Child()
 
 
 class _Child:
@@ -118,6 +131,7 @@ class _Child:
 
 
 _idle: list[_Child] = []  # kept between tasks, since Spark reuses its Python workers
+_cores = threading.Semaphore(cores())  # the embedded engine runs its tasks as threads, and more than it has cores
 _in_child = False
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake
-from mediaprint.lake.schemas import QUERY_COLLECTION
+from mediaprint.lake.tables.index import QUERY_COLLECTION
 
 
 def require_collections(lake: Lake, names: Iterable[str | None]) -> None:

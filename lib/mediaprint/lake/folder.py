@@ -1,4 +1,4 @@
-"""The parts of a lake that need no JVM: its format marker and its model files."""
+"""The parts of a lake that need no engine: its format marker and its model files."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.schemas import FORMAT_VERSION
@@ -37,6 +37,12 @@ class LakeFolder:
             raise MediaprintError(f"{self.path} is neither empty nor a lake: give the lake a folder of its own.")
         else:
             write_bytes(marker, json.dumps({"format_version": FORMAT_VERSION}).encode())
+
+    def adopt_format(self) -> None:
+        """Before a write. Format 2 only adds columns and tables, which each table gains when it is next written."""
+        marker = f"{self.path}/{LAKE_MARKER}"
+        if (stored := json.loads(store_of(marker).read(marker)))["format_version"] < FORMAT_VERSION:
+            write_bytes(marker, json.dumps(stored | {"format_version": FORMAT_VERSION}).encode())
 
     def keeps_thumbnails(self, wanted: bool | None = None) -> bool:
         """A choice stays with the lake, so that a later run without the option stores no imagery either."""
@@ -80,6 +86,10 @@ class LakeFolder:
             files = (entry.name for entry in store_of(self.path).children(f"{self.path}/models"))
             return sorted(name.removesuffix(".npz") for name in files if name.endswith(".npz"))
         return []
+
+    def model_descriptions(self) -> list[dict[str, Any]]:
+        files = (f"{self.path}/models/{name}.json" for name in self.model_names())
+        return [json.loads(store_of(file).read(file)) for file in files]
 
     def _stored(self, name: str) -> Model | None:
         from mediaprint.models.model import Model

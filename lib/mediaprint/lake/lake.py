@@ -1,91 +1,84 @@
-"""A lake: Delta tables and model files under one folder."""
+"""A lake's Delta tables as DataFrames."""
 
 from __future__ import annotations
 
 import os
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
+from mediaprint.engine.ddl import column_names, quoted_name
 from mediaprint.engine.rows import struct_of
-from mediaprint.engine.sharing import runs_locally, with_settings
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.delta_log import PROTOCOL, create_empty, latest_version, live_files
+from mediaprint.lake.delta import columns_of, table_of, writable_table
 from mediaprint.lake.folder import LakeFolder
-from mediaprint.lake.schemas import PARTITIONS, TABLES
-from mediaprint.sources.roots import Walk, walk_files
-from mediaprint.storage.store import Entry, literal_uri, spark_uri
-
-if TYPE_CHECKING:
-    from mediaprint.lake.run import Run
+from mediaprint.lake.schemas import PARTITIONS, TABLES, VIEWS
+from mediaprint.lake.views import MODEL_FILES, filled, tables_in
+from mediaprint.storage.store import find
 
 Location = str | os.PathLike[str]
 LARGE_TABLE_BYTES = 4 << 20
-# Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
-# It holds a row group in memory, and a video's row alone can have megabytes.
-SHORT_PAGES = {
-    "parquet.page.row.count.limit": "100",
-    "parquet.page.size.row.check.min": "4",
-    "parquet.block.size": str(32 << 20),
-}
+NO_MODEL_FILES = "(SELECT '' AS value WHERE false)"
 
 
 class Lake(LakeFolder):
     def __init__(self, spark: SparkSession, location: Location, *, create: bool = False) -> None:
         super().__init__(location, create=create)
-        self.spark = spark
+        self.spark, self.engine = spark, engine_of(spark)
         self.versions_read: dict[str, int] = {}
         self.check_lease: Callable[[], None] | None = None
 
-    def run(self, command: str, **settings: Any) -> AbstractContextManager[Run]:
-        """Hold the writer lease, and record the run. Every write happens inside one."""
-        from mediaprint.lake.run import start_run
-
-        return start_run(self, command, settings)
-
     def uri(self, table: str) -> str:
-        return spark_uri(f"{self.path}/{table}")
+        return self.engine.table_uri(f"{self.path}/{table}")
 
-    def sql_name(self, table: str) -> str:
-        return f"delta.{quoted_name(self.uri(table))}"
-
-    def version(self, table: str) -> int | None:
-        return latest_version(f"{self.path}/{table}")
-
-    def data_files(self, table: str) -> Iterator[Entry]:
-        """The Parquet files in the table's folder, live or not."""
-        files = walk_files(Walk("", f"{self.path}/{table}", ("**", "part-*.parquet")), into_tables=True)
-        return (file for file in files if isinstance(file, Entry))
+    def file_sizes(self, table: str) -> list[int]:
+        """Of the table's live files."""
+        opened = table_of(self.path, table)
+        return [*opened.get_add_actions()["size_bytes"].to_pylist()] if opened and opened.file_uris() else []
 
     def has_rows(self, table: str) -> bool:
-        """Or had, in a version that is still stored."""
-        return any(self.data_files(table))
+        return bool(self.file_sizes(table))
 
     def is_large(self, table: str) -> bool:
-        """Whether sparing it a shuffle is worth another Spark job."""
-        return any(size > LARGE_TABLE_BYTES for size in accumulate(file.size or 0 for file in self.data_files(table)))
+        """Whether sparing it a shuffle is worth another job."""
+        return sum(self.file_sizes(table)) > LARGE_TABLE_BYTES
 
     def read(self, table: str) -> DataFrame:
         """The table as it is now, whatever is written later."""
-        if (version := self.version(table)) is None or (files := live_files(f"{self.path}/{table}", version)) == []:
+        opened = table_of(self.path, table)
+        if opened is None or not opened.file_uris():
             return self.spark.sql(empty_query(table))
-        self.versions_read[table] = version
-        # A cluster's Spark may refuse to read a Delta table's files by themselves.
-        if files is None or not runs_locally(self.spark):
-            return self.spark.read.format("delta").option("versionAsOf", version).load(self.uri(table))
-        reader = self.spark.read.schema(struct_of(TABLES[table])).option("basePath", self.uri(table))
-        return reader.parquet(*map(literal_uri, files))
+        self.versions_read[table] = opened.version()
+        rows = self.spark.read.format("delta").option("versionAsOf", opened.version()).load(self.uri(table))
+        stored = columns_of(opened)
+        return rows if stored == column_names(TABLES[table]) else rows.selectExpr(*_columns(table, stored))
 
     def view(self, name: str) -> DataFrame:
         """One of the SQL names as it is now, without registering it in the session."""
-        from mediaprint.lake.views import current_view
+        return self.query(VIEWS[name])
 
-        return current_view(self, name)
+    def query(self, query: str) -> DataFrame:
+        """SQL that names a table as `{table}`."""
+        tables = {table: self.read(table) for table in tables_in(query) if table != MODEL_FILES}
+        text = filled(query, lambda table: f"{{{table}}}" if table in tables else self.live_source(table))
+        return self.spark.sql(text, None, **tables)
+
+    def live_source(self, table: str) -> str:
+        """SQL that follows the table as it changes."""
+        if table == MODEL_FILES:
+            return (
+                self.engine.live_source(f"{self.path}/models", "text", "*.json")
+                if self.model_names()
+                else NO_MODEL_FILES
+            )
+        if (opened := table_of(self.path, table)) is None:
+            return f"({empty_query(table)})"
+        source = self.engine.live_source(f"{self.path}/{table}", "delta")
+        return f"(SELECT {', '.join(_columns(table, columns_of(opened)))} FROM {source})"
 
     def append(self, table: str, rows: DataFrame) -> None:
         self._write(table, rows, "append")
@@ -94,69 +87,68 @@ class Lake(LakeFolder):
         self._write(table, rows, "overwrite")
 
     def upsert(self, table: str, rows: DataFrame, keys: list[str]) -> None:
+        self._prepare(table)
         actions = "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
         self._merge(table, conformed(rows, table), keys, actions)
 
     def delete(self, table: str, keys: DataFrame) -> None:
         """Delete the rows that agree with a row of `keys` in all of its columns."""
-        if self.version(table) is not None:
-            self._merge(table, keys, keys.columns, "WHEN MATCHED THEN DELETE")
+        if self.has_rows(table):
+            self._prepare(table)
+            self._merge(table, keys.distinct(), keys.columns, "WHEN MATCHED THEN DELETE")
 
-    def change(self, table: str, statement: str, rest: str = "") -> None:
-        """Run a statement that writes. Through Connect, `DeltaTable` would need a plug-in on the server."""
-        with self._writing(table):
-            self.spark.sql(f"{statement} {self.sql_name(table)} {rest}").collect()
+    def optimise(self, table: str) -> None:
+        self._prepare(table)
+        self.engine.optimise(f"{self.path}/{table}")
+
+    def create_missing_tables(self) -> None:
+        """So that a view which is registered now follows the table once it is written."""
+        for table in TABLES:
+            if not find(f"{self.path}/{table}/_delta_log"):
+                self._prepare(table)
 
     def _merge(self, table: str, rows: DataFrame, keys: list[str], actions: str) -> None:
+        """In SQL: through Connect, `DeltaTable` would need a plug-in on the server."""
         source = f"mediaprint_{uuid.uuid4().hex}"
         rows.createTempView(source)
         on = " AND ".join(f"old.{key} = new.{key}" for key in keys)
         try:
-            self.change(table, "MERGE INTO", f"old USING {source} new ON {on} {actions}")
+            with self.engine.short_pages():
+                target = f"delta.{quoted_name(self.uri(table))}"
+                self.spark.sql(f"MERGE INTO {target} old USING {source} new ON {on} {actions}").collect()
         finally:
             self.spark.catalog.dropTempView(source)
 
-    def create_missing_tables(self) -> None:
-        """Give each unwritten table its first log entry, so that views over it work. Spark would take a second each."""
-        self._require_lease()
-        for table, ddl in TABLES.items():
-            if self.version(table) is None:
-                create_empty(f"{self.path}/{table}", struct_of(ddl).json(), PARTITIONS.get(table, []))
-
     def _write(self, table: str, rows: DataFrame, mode: str) -> None:
+        self._prepare(table)
         writer = conformed(rows, table).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
-        if self.version(table) is None:
-            writer = writer.options(**{f"delta.{key}": value for key, value in PROTOCOL.items()})
         try:
-            with self._writing(table):
-                writer.save(self.uri(table))
+            with self.engine.short_pages() if table in PARTITIONS else nullcontext({}) as options:
+                writer.options(**options).save(self.uri(table))
         except AnalysisException as error:
             raise explained(error) from error
 
-    def _writing(self, table: str) -> AbstractContextManager[None]:
-        self._require_lease()
-        return with_settings(self.spark, SHORT_PAGES if table == "fingerprints" else {})
-
-    def _require_lease(self) -> None:
-        assert self.check_lease, "write inside `with lake.run(...)`"
+    def _prepare(self, table: str) -> None:
+        assert self.check_lease, "write inside `with start_run(...)`"
         self.check_lease()
+        writable_table(self.path, table)
 
 
 def conformed(rows: DataFrame, table: str) -> DataFrame:
-    """Cast in SQL: a type sent through Connect names its collation, which delta-rs cannot read."""
-    fields = struct_of(TABLES[table])
-    return rows.selectExpr(
-        *(f"CAST(`{field.name}` AS {field.dataType.simpleString()}) AS `{field.name}`" for field in fields)
-    )
+    """The table's columns, with null for those that the rows lack."""
+    return rows.selectExpr(*_columns(table, rows.columns, cast=True))
 
 
 def empty_query(table: str) -> str:
-    columns = (f"CAST(NULL AS {field.dataType.simpleString()}) AS {field.name}" for field in struct_of(TABLES[table]))
-    return f"SELECT {', '.join(columns)} WHERE false"
+    return f"SELECT {', '.join(_columns(table, ()))} WHERE false"
 
 
-def quoted_name(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
+def _columns(table: str, present: Collection[str], *, cast: bool = False) -> list[str]:
+    """Casts are in SQL: a type sent through Connect names its collation, which delta-rs cannot read."""
+    return [
+        name if name in present and not cast else f"CAST({name if name in present else 'NULL'} AS {kind}) AS {name}"
+        for name, kind in ((field.name, field.dataType.simpleString()) for field in struct_of(TABLES[table]))
+    ]
 
 
 def explained(error: Exception) -> Exception:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import among
+from mediaprint.engine.frames import among
 from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model

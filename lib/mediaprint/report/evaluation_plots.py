@@ -59,12 +59,16 @@ def distances_by_step(edits: pd.DataFrame) -> Figure:
     for axes, (edit, rows) in zip(panels, operations, strict=True):
         for row in rows.itertuples():
             axes.plot(row.steps, np.array(row.step_distances, float), label=row.model, marker=".")
-        axes.set_title(edit.replace("_", " "), size="medium")
+        axes.set_title(
+            edit.replace("_", " "),
+        )
         axes.set_xlabel(PAPER_OPERATIONS[edit].parameter)
         axes.sharey(panels[0])
     panels[0].autoscale()
     panels[0].set_ylim(bottom=0)
-    figure.supylabel("mean distance (bits)", size="medium")
+    figure.supylabel(
+        "mean distance (bits)",
+    )
     _legend(figure, panels[0])
     return figure
 

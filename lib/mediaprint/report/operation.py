@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from mediaprint.engine.rows import Row, frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.tables.evaluation import EVALUATION_TABLES
+from mediaprint.lake.tables.evaluation import EVALUATION_COLUMNS
 from mediaprint.pipelines.settings import DEFAULT_SAMPLE, LARGEST_SAMPLE, REPORT_SECTIONS
 from mediaprint.report.gallery import Gallery, Shown
 from mediaprint.report.page import check_page_path, write_page
@@ -46,7 +46,7 @@ def write_report(
     if "collisions" in runs:
         content["collisions"] = _collisions(store)
     if "evaluate" in runs:
-        content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_TABLES])
+        content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_COLUMNS])
     files = [file for file in gallery.files.values() if file.media_id]
     _withhold_pictures(store, files, pictures)
     fetch_pictures(store, files)

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from mediaprint.engine.isolation import isolated_map
 from mediaprint.engine.rows import Row, frame_of, map_rows
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake
 from mediaprint.media.thumbnails import thumbnail_picture
@@ -26,7 +26,7 @@ def fetch_pictures(lake: Lake, files: list[Shown]) -> None:
     shown = {(file.path, file.media_id): file for file in files}
     if not shown:
         return
-    located = _located(lake, files).repartition(task_slots(lake.spark))
+    located = _located(lake, files).repartition(engine_of(lake.spark).slots)
     schema = f"{KEY}, {FACTS}, size BIGINT, pictures ARRAY<BINARY>, note STRING"
     for row in rows_of(map_rows(located.sortWithinPartitions("container", "position"), _with_pictures, schema)):
         file = shown[row["path"], row["media_id"]]

@@ -9,6 +9,7 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import union_of
 from mediaprint.engine.rows import Row
 from mediaprint.lake.lake import Lake
 from mediaprint.report.gallery import Gallery
@@ -29,7 +30,7 @@ def overview(lake: Lake, with_queries: bool) -> Row:
     )
     if with_queries:
         queries = lake.view("queries").select("path", "kind", "status", "error", "outcome")
-        files = files.unionByName(queries, allowMissingColumns=True)
+        files = union_of(files, queries)
     totals = F.count("*").alias("files"), F.sum("size").alias("size"), F.min(F.struct("path", "error")).alias("example")
     rows = rows_of(files.groupBy("outcome", "kind", "status").agg(*totals).orderBy(F.desc("files"), "status"))
     kinds: Counter[str] = Counter()

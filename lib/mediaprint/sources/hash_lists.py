@@ -9,8 +9,8 @@ from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.ddl import quoted_name
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import quoted_name
 from mediaprint.sources.hash_lines import LONGEST_HASH_DIGITS, hash_list_layout
 from mediaprint.sources.records import PLACE, read_placed_table
 

@@ -12,9 +12,9 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import share, task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.schemas import LISTING
+from mediaprint.lake.tables.index import LISTING
 from mediaprint.sources.content import TAR_SUFFIXES
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import UNLISTED, as_member, file_row
@@ -39,12 +39,12 @@ def list_objects(spark: SparkSession, roots: list[Root], layout: Layout) -> Data
     """The files under the roots, with shards not yet opened. A folder that failed has the status `unlisted`."""
     tables = [root for root in roots if is_table(root, layout)]
     others = [root for root in roots if root not in tables]
-    slots = task_slots(spark)
+    slots = engine_of(spark).slots
     units: list[Walk | Root] = [
         *plan_walks(others, WALKS_PER_SLOT * slots),
         *(root for root in others if root.entry.size is not None),
     ]
-    shared = share(spark, units)
+    shared = engine_of(spark).share(units)
 
     def walk(rows: Iterator[Row]) -> Iterator[Row]:
         return chain.from_iterable(_rows_of(shared.value[row["id"]]) for row in rows)
@@ -60,7 +60,7 @@ def is_container() -> F.Column:
 
 def expand_containers(objects: DataFrame, layout: Layout) -> DataFrame:
     """Replace each tar shard and Parquet file by its members."""
-    spread = objects.repartition(task_slots(objects.sparkSession))
+    spread = objects.repartition(engine_of(objects.sparkSession).slots)
     return map_rows(spread, lambda rows: chain.from_iterable(map(partial(_members_of, layout), rows)), LISTING)
 
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
 from mediaprint.engine.rows import struct_of
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.roots import DELTA_LOG, Root, Walk, resolve_roots, walk_files
 from mediaprint.sources.text_tables import Headless, TextLayout, find_layout, one_path_per_line, text_rows
-from mediaprint.storage.store import Entry, find, literal_uri, spark_uri, store_of
+from mediaprint.storage.store import Entry, find, store_of
 
 JSON_TABLES = (".jsonl", ".ndjson")
 TEXT_TABLES = (".csv", ".tsv", ".txt", *JSON_TABLES)
@@ -34,16 +35,16 @@ def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[
     first = roots[0].entry
     if len(roots) == 1 and first.size is None and not roots[0].patterns:
         if is_delta(first.path):
-            return spark.read.format("delta").load(spark_uri(first.path))
+            return spark.read.format("delta").load(engine_of(spark).table_uri(first.path))
         if not any(
             _has_suffix(entry.name, TEXT_TABLES) for entry in islice(store_of(source).children(first.path), 100)
         ):
-            return spark.read.parquet(literal_uri(first.path))
+            return spark.read.parquet(engine_of(spark).file_uri(first.path))
     files = sorted(path for root in roots for path in _files_of(root))
     if not files:
         raise MediaprintError(f"{source} matches no file.")
     if parquet := [path for path in files if _is_parquet(path)]:
-        return spark.read.parquet(*map(literal_uri, parquet))
+        return spark.read.parquet(*map(engine_of(spark).file_uri, parquet))
     if _has_suffix(files[0], JSON_TABLES):
         return _read_json(spark, source, files)
     return _read_text(spark, files, known_columns, headless)
@@ -70,7 +71,7 @@ def _files_of(root: Root) -> Iterator[str]:
 
 def _read_json(spark: SparkSession, source: str, files: list[str]) -> DataFrame:
     try:
-        return spark.read.json(list(map(literal_uri, files)), primitivesAsString=True, mode="FAILFAST")
+        return spark.read.json(list(map(engine_of(spark).file_uri, files)), primitivesAsString=True, mode="FAILFAST")
     except Exception as error:  # Spark reports it as a failed job
         if fault := re.search(r"Json(?:Parse|EOF)Exception: ([^(\n]*)", str(error)):
             raise MediaprintError(f"{source} needs one JSON object on each line: {fault[1].strip()}.") from None

@@ -10,11 +10,11 @@ from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
+from mediaprint.engine.ddl import quoted_name
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import quoted_name
-from mediaprint.lake.schemas import LISTING
+from mediaprint.lake.tables.index import LISTING
 from mediaprint.sources.content import overlapped, read_failure
 from mediaprint.sources.layout import ID_COLUMNS, Layout
 from mediaprint.sources.listed import UNAVAILABLE, as_member, file_row
@@ -64,7 +64,7 @@ def list_table(spark: SparkSession, root: Root, layout: Layout) -> DataFrame:
     def stat(rows: Iterator[Row]) -> Iterator[Row]:
         return overlapped(partial(_manifest_row, root.name, id_column, layout), rows)
 
-    return map_rows(paths.repartition(task_slots(spark)), stat, LISTING)
+    return map_rows(paths.repartition(engine_of(spark).slots), stat, LISTING)
 
 
 def _numbered(table: DataFrame, record: F.Column) -> DataFrame:

@@ -51,9 +51,6 @@ class LocalStore:
     def delete_folder(self, folder: str) -> None:
         shutil.rmtree(native_path(folder), ignore_errors=True)
 
-    def spark_uri(self, path: str) -> str:
-        return f"file:{path}"
-
 
 def native_path(path: str) -> str:
     if path.startswith("file:"):

@@ -134,9 +134,6 @@ class S3Store:
                 with as_os_errors(folder):
                     client().delete_objects(Bucket=address(folder)["Bucket"], Delete={"Objects": keys})
 
-    def spark_uri(self, path: str) -> str:
-        return "s3a://" + path.removeprefix("s3://")
-
     def _first_key(self, prefix: str) -> str | None:
         """A page may be empty and still have others after it."""
         return next(

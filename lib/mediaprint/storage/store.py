@@ -1,6 +1,5 @@
 """Where bytes live: this machine's file system or S3, behind one interface."""
 
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, Protocol
@@ -26,7 +25,6 @@ class Store(Protocol):
     def read(self, path: str, offset: int = 0, size: int | None = None) -> bytes: ...
     def create(self, path: str) -> AbstractContextManager[BinaryIO]: ...  # appears whole or not at all
     def delete_folder(self, folder: str) -> None: ...
-    def spark_uri(self, path: str) -> str: ...
 
 
 def is_s3(path: object) -> bool:
@@ -46,10 +44,6 @@ def canonical(path: object) -> str:
     if not str(path):
         raise MediaprintError("A path is empty.")
     return store_of(str(path)).canonical(str(path))
-
-
-def spark_uri(path: object) -> str:
-    return store_of(str(path)).spark_uri(canonical(path))
 
 
 def find(path: str) -> Entry | None:
@@ -77,8 +71,3 @@ def folder_marked(path: str, marker: str) -> str | None:
 def write_bytes(path: str, data: bytes) -> None:
     with store_of(path).create(path) as file:
         file.write(data)
-
-
-def literal_uri(path: object) -> str:
-    """For Spark's file readers, which take every path as a glob. Delta's does not."""
-    return re.sub(r"([\\{}\[\]*?])", r"\\\1", spark_uri(path))

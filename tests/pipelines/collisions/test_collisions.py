@@ -13,6 +13,7 @@ from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.features.moments import MomentsFeatures
 from mediaprint.lake.lake import Lake
+from mediaprint.lake.run import start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.models.catalog import builtin_model
 from mediaprint.models.model import Model
@@ -52,7 +53,7 @@ def lake(spark, tmp_path_factory):
     files += [("000", "rest", "copy of 000"), ("030", "rest", "copy of 030"), ("query", "(queries)", "query")]
     prints = [fingerprint_row(name, codes) for name, codes in {**CODES, "query": [HOT], "gone": [HOT]}.items()]
     prints += [fingerprint_row(name, [int(name) % 7], "stills", "image") for name in CODES]
-    with store.run("plant"):
+    with start_run(store, "plant"):
         for name in ("planted", "stills"):
             store.save_model(Model(name, MomentsFeatures(), BITS, 1))
         store.append("fingerprints", frame_of(spark, prints, TABLES["fingerprints"]))

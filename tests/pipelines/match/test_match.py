@@ -10,6 +10,7 @@ from corpus import drift, name_of, photo, texture, write_video
 from mediaprint import MediaprintError
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
+from mediaprint.lake.run import start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.contents import fingerprints_among
 
@@ -81,7 +82,7 @@ def test_a_list_of_hashes_gives_unverified_matches(spark, corpus, tmp_path):
 def test_a_look_up_of_a_few_contents_reads_few_of_the_thumbnails(spark, tmp_path):
     random, lake = np.random.default_rng(0), Lake(spark, tmp_path, create=True)
     rows = [{"media_id": f"{number:032x}", "thumbnail": random.bytes(2000), "model": "m"} for number in range(15_000)]
-    with lake.run("plant"):
+    with start_run(lake, "plant"):
         lake.append(
             "fingerprints",
             frame_of(spark, rows, TABLES["fingerprints"]).repartition(1).sortWithinPartitions("media_id"),

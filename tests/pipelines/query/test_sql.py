@@ -6,8 +6,7 @@ import mediaprint
 from corpus import name_of
 from mediaprint import MediaprintError
 from mediaprint.engine.rows import frame_of
-from mediaprint.lake.schemas import TABLES
-from mediaprint.lake.views import VIEWS
+from mediaprint.lake.schemas import TABLES, VIEWS
 
 
 def test_codewords_hold_the_hash_commands_codes_as_hex_and_as_words(spark, corpus, corpus_lake):

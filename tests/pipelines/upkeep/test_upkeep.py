@@ -1,8 +1,8 @@
 import pyarrow.parquet as pq
+from mediaprint.lake.delta_log import live_files
 
 import mediaprint
 from corpus import name_of
-from mediaprint.lake.delta_log import live_files
 from mediaprint.lake.lake import Lake
 
 

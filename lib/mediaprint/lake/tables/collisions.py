@@ -24,14 +24,15 @@ def _names(ddl: str) -> str:
     return ", ".join(column.split()[0] for column in ddl.split(","))
 
 
-COLLISION_TABLES = {
+TABLES = {
     "collision_runs": ", ".join(
         [SCOPE, STATISTICS, *(f"{name}_rows ARRAY<STRUCT<{ddl}>>" for name, ddl in DETAILS.items())]
     )
 }
 _LATEST = """FROM {collision_runs} WHERE run_id IN (
     SELECT max(run_id) FROM {collision_runs} GROUP BY model, collection, probe, against)"""
-COLLISION_VIEWS = {
+VIEWS = {
+    "collision_runs": "SELECT * FROM {collision_runs}",
     "collisions": f"SELECT {_names(SCOPE)}, {_names(STATISTICS)} {_LATEST}",
     **{f"collision_{name}": f"SELECT {_names(SCOPE)}, inline({name}_rows) {_LATEST}" for name in DETAILS},
 }

@@ -15,4 +15,5 @@ EVALUATION_COLUMNS = {
         model STRING, kind STRING, threshold INT, robustness DOUBLE, everyday_recall DOUBLE, recall DOUBLE,
         discrimination DOUBLE, edited_pairs BIGINT, unrelated_pairs BIGINT""",
 }
-EVALUATION_TABLES = {table: f"{columns}, run_id STRING" for table, columns in EVALUATION_COLUMNS.items()}
+TABLES = {table: f"{columns}, run_id STRING" for table, columns in EVALUATION_COLUMNS.items()}
+VIEWS = {table: f"SELECT * FROM {{{table}}}" for table in TABLES}

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.ddl import quoted_name
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import Location, quoted_name
+from mediaprint.lake.lake import Location
 from mediaprint.sources.content import Content, media_id_of
 from mediaprint.sources.locating import locate
 from mediaprint.sources.records import read_table
@@ -24,7 +25,7 @@ def check(spark: SparkSession, plan: Location | DataFrame) -> DataFrame:
     dropped = rows.where("NOT keep")
     paths = dropped.select(F.explode(F.array("path", "keeper_path")).alias("path")).dropna()
     # In order, so that each shard is opened by few tasks.
-    paths = paths.distinct().repartitionByRange(4 * task_slots(spark), "path").sortWithinPartitions("path")
+    paths = paths.distinct().repartitionByRange(4 * engine_of(spark).slots, "path").sortWithinPartitions("path")
     now = map_rows(paths, _inspect, "path STRING, media_id STRING, object_id STRING, error STRING").localCheckpoint()
     state = F.struct("media_id", "object_id", "error")
     joined = (

@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import Row
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 
 CODEWORDS_PER_TASK = 500_000  # few enough for a task to count in memory
 SAMPLE_CODEWORDS = 16_000
@@ -34,8 +34,9 @@ def plain_codewords(prints: DataFrame, *kept: str) -> DataFrame:
 
 def repeated_codewords(corpus: Corpus, codewords: int, steps: int) -> DataFrame:
     """Each codeword that occurs more than once. With long codes that is few, and the rest follow from the total."""
-    tasks = max(task_slots(corpus.prints.sparkSession), math.ceil(codewords / CODEWORDS_PER_TASK))
-    spread = corpus.occurrences().select("code", "file", "step").repartition(tasks, "code")
+    engine = engine_of(corpus.prints.sparkSession)
+    tasks = max(engine.slots, math.ceil(codewords / CODEWORDS_PER_TASK))
+    spread = engine.spread(corpus.occurrences().select("code", "file", "step"), tasks, "code")
     per_file, count = spread.groupBy("code", "file", "step").count(), F.col("count")
     until = [F.sum(F.when(F.col("step") <= step, count).otherwise(0)).alias(f"until_{step}") for step in range(steps)]
     sums = F.sum(count).alias("size"), F.count("*").alias("files"), F.sum(count * (count - 1)).alias("within")

@@ -9,9 +9,10 @@ from mediaprint.engine.rows import Row, frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.run import Run
-from mediaprint.lake.schemas import QUERY_COLLECTION, TABLES
+from mediaprint.lake.run import Run, start_run
+from mediaprint.lake.schemas import TABLES
 from mediaprint.lake.tables.collisions import DETAILS, SCOPE, STATISTICS
+from mediaprint.lake.tables.index import QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.models.model import Model
 from mediaprint.pipelines.collisions import counts, figures
@@ -49,14 +50,14 @@ def collisions(
     store = Lake(spark, lake)
     chosen = store.model(model)
     require_collections(store, scope.values())
-    with store.run("collisions", model=chosen.name, **scope) as run:
-        row: Row = {"run_id": run.id, "model": chosen.name, **scope, "bits": chosen.bits, "radius": chosen.radius}
+    with start_run(store, "collisions", model=chosen.name, **scope) as run:
+        row: Row = {"run_id": run.log.id, "model": chosen.name, **scope, "bits": chosen.bits, "radius": chosen.radius}
         corpus = _corpus(run, chosen, collection, probe, against)
         steps = _amounts(corpus, chosen, probe, against)
         scale = figures.forecast_scale(sum(steps, Amount()), forecast_hours, forecast_images)
         row |= _measure(run, corpus, chosen, steps, scale)
         store.append("collision_runs", frame_of(spark, [row], TABLES["collision_runs"]))
-        run.summary = {"model": chosen.name} | {name: row[name] for name in HEADLINE + FORECAST if name in row}
+        run.log.summary = {"model": chosen.name} | {name: row[name] for name in HEADLINE + FORECAST if name in row}
     if show == "statistics":
         return frame_of(spark, [row], f"{SCOPE}, {STATISTICS}")
     return frame_of(
@@ -98,8 +99,8 @@ def _corpus(run: Run, model: Model, collection: str | None, probe: str | None, a
     plain = F.size("variant") - F.size(F.array_remove("variant", F.lit(0).cast("smallint")))
     seconds = F.coalesce("duration_s", F.try_element_at("time_s", F.lit(-1)))
     sizes = prints.select("media_id", "kind", plain.cast("bigint").alias("codewords"), seconds.alias("seconds"))
-    with run.phase("size", "Sizing the corpus"):
-        return Corpus(prints, run.materialise(contents.join(sizes, "media_id")))
+    with run.log.phase("size", "Sizing the corpus"):
+        return Corpus(prints, run.scratch.materialise(contents.join(sizes, "media_id")))
 
 
 def _amounts(corpus: Corpus, model: Model, probe: str | None, against: str | None) -> list[Amount]:
@@ -119,13 +120,13 @@ def _amounts(corpus: Corpus, model: Model, probe: str | None, against: str | Non
 
 def _measure(run: Run, corpus: Corpus, model: Model, steps: list[Amount], scale: float | None) -> Row:
     amount, points = sum(steps, Amount()), len(steps) if len(steps) > 1 else 0
-    with run.phase("count", f"Counting {amount.codewords:,} codewords"):
-        keep = run.stage if amount.codewords > CODEWORDS_IN_MEMORY else run.materialise
+    with run.log.phase("count", f"Counting {amount.codewords:,} codewords"):
+        keep = run.scratch.stage if amount.codewords > CODEWORDS_IN_MEMORY else run.scratch.materialise
         repeated = keep(counts.repeated_codewords(corpus, amount.codewords, points))
         totals = counts.bucket_totals(repeated, points)
-    with run.phase("hottest", "Finding the hottest codewords"):
+    with run.log.phase("hottest", "Finding the hottest codewords"):
         hottest = counts.hottest_codewords(corpus, repeated)
-    with run.phase("sample", "Comparing a sample"):
+    with run.log.phase("sample", "Comparing a sample"):
         codes, files = counts.sampled_codewords(corpus, amount.codewords)
         distances = Distances.between_files(codes, files, model.bits)
     counted = figures.counted_figures(totals, amount, model.bits)

@@ -6,19 +6,20 @@ from dataclasses import asdict
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import among
+from mediaprint.engine.frames import among
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.run import Run
-from mediaprint.lake.schemas import DEFAULT_COLLECTION, QUERY_COLLECTION
+from mediaprint.lake.run import Run, start_run
+from mediaprint.lake.tables.index import DEFAULT_COLLECTION, QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.contents import fingerprints_of, with_content
-from mediaprint.pipelines.dedup.pairs import Pairing
+from mediaprint.pipelines.dedup.pairs import commit_pairs, compare_contents, plan_pairs, survey_files
 from mediaprint.pipelines.dedup.plan import decide, has_company, whole_plan
 from mediaprint.pipelines.dedup.preference import keeper_order, named_columns, rules_in
 from mediaprint.pipelines.index.operation import index_roots, read_unseen
-from mediaprint.pipelines.lookup.candidates import Finder
+from mediaprint.pipelines.lookup.joins import explain_lookups
+from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
 from mediaprint.sources.roots import Sources, as_list, resolve_roots
 
@@ -50,7 +51,7 @@ def dedup(
     searching, reading, roots = searching or Searching(), reading or Reading(), resolve_roots(sources)
     target = Lake(spark, lake, create=bool(sources))
     settings = {"sources": sources, "model": model, "collection": collection, "only": only, "protect": protect}
-    with target.run("dedup", **settings, prefer=rules, drop=drop, **asdict(searching), **asdict(reading)) as run:
+    with start_run(target, "dedup", **settings, prefer=rules, drop=drop, **asdict(searching), **asdict(reading)) as run:
         collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
         require_collections(target, {*only, *protect} - {collection if sources else None})
         order = keeper_order(rules, _kept_columns(target, rules, reading))
@@ -60,16 +61,20 @@ def dedup(
         scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
         read_unseen(run, scope, chosen, reading)
         files = target.read("files").where(scope).withColumns({"listed": listed, "protected": _protected(protect)})
-        pairing = Pairing(Finder(run, chosen, searching, explain), with_content(files, fingerprints_of(run, chosen)))
+        survey = survey_files(
+            run, Search.of(chosen, searching, explain), with_content(files, fingerprints_of(run, chosen))
+        )
+        lookups = plan_pairs(run, survey)
         if explain:
-            return pairing.finder.explain(pairing.new, pairing.files)
-        files = pairing.compare()
-        members = _with_last_plan(run, files.where(has_company()))
-        pairs = pairing.commit(members, order)
-        with run.phase("decide", "Choosing keepers"):
-            decided = run.materialise(decide(members, pairs, pairing.groups, order, drop))
-            plan = whole_plan(decided, files.where(~has_company()))
-            run.summary |= _totals(plan)
+            return explain_lookups(run, lookups, survey.new, survey.files)
+        compared = compare_contents(run, survey, lookups)
+        run.log.summary |= lookups.summary()
+        members = _with_last_plan(run, compared.files.where(has_company()))
+        pairs = commit_pairs(run, survey, compared, members, order)
+        with run.log.phase("decide", "Choosing keepers"):
+            decided = run.scratch.materialise(decide(members, pairs, compared.groups, order, drop))
+            plan = whole_plan(decided, compared.files.where(~has_company()))
+            run.log.summary |= _totals(plan)
             target.replace("decisions", run.labelled(plan))
         return target.read("decisions")
 
@@ -90,7 +95,7 @@ def _protected(collections: list[str]) -> Column:
 
 def _with_last_plan(run: Run, members: DataFrame) -> DataFrame:
     """Adds `was_keeper`."""
-    members, keys = run.materialise(members), ["collection", "path"]
+    members, keys = run.scratch.materialise(members), ["collection", "path"]
     kept = run.lake.read("decisions").select(*keys, F.col("keep").alias("was_keeper"))
     if run.lake.is_large("decisions"):
         kept = among(kept, members.select(keys), members.count())

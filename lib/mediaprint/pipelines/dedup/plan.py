@@ -7,7 +7,9 @@ from operator import itemgetter
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import union_of
 from mediaprint.engine.rows import Row, map_rows
+from mediaprint.engine.session import engine_of
 from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.pipelines.dedup.keepers import decide_group
 from mediaprint.sources.content import LOCATION
@@ -34,7 +36,7 @@ def decide(members: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[
         *("component", "rank", "media_id", "collection", "object_id", "kind", "listed", "protected"),
         F.struct(*LOCATION).alias("location"),
     )
-    rows = ranked.unionByName(_links(pairs).join(groups, "media_id"), allowMissingColumns=True)
+    rows = union_of(ranked, _links(pairs).join(groups, "media_id"))
 
     def decide_partition(rows: Iterator[Row]) -> Iterator[Row]:
         for _, group in groupby(rows, itemgetter("component")):
@@ -43,16 +45,15 @@ def decide(members: DataFrame, pairs: DataFrame, groups: DataFrame, order: list[
                 (row for row in both if not row["rank"]), [row for row in both if row["rank"]], drop
             )
 
-    decided = map_rows(
-        rows.repartition("component").sortWithinPartitions("component", "rank"), decide_partition, DECIDED
-    )
+    engine = engine_of(members.sparkSession)
+    decided = map_rows(engine.in_order(rows, 4 * engine.slots, F.col("component"), ["rank"]), decide_partition, DECIDED)
     return members.join(decided.hint("merge"), ["collection", "path"], "left")
 
 
 def whole_plan(decided: DataFrame, others: DataFrame) -> DataFrame:
     """Every file without a decision stays."""
     reason = F.when(F.col("status").isin(*READABLE), "no copy found").otherwise(F.concat_ws(": ", "status", "error"))
-    plan = decided.unionByName(others, allowMissingColumns=True)
+    plan = union_of(decided, others)
     return plan.withColumns({"keep": F.coalesce("keep", F.lit(True)), "reason": F.coalesce("reason", reason)})
 
 

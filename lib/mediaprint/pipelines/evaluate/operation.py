@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from mediaprint.engine.rows import Row, frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.run import start_run
 from mediaprint.lake.tables.evaluation import EVALUATION_COLUMNS
 from mediaprint.models.catalog import ALIASES, DEFAULT_MODEL, load_model
 from mediaprint.models.model import Model
@@ -59,11 +60,11 @@ def evaluation_tables(
         return _measure(listing, _models(model, None), sample, precision, corpus_size)
     store = Lake(spark, lake, create=True)
     models = _models(model, store)
-    with store.run("evaluate", sources=as_list(sources), model=list(models), **asdict(sample)) as run:
+    with start_run(store, "evaluate", sources=as_list(sources), model=list(models), **asdict(sample)) as run:
         evaluation = _measure(listing, models, sample, precision, corpus_size)
         for table, rows in zip(EVALUATION_COLUMNS, evaluation, strict=True):
             store.replace(table, run.labelled(rows).coalesce(1))
-        run.summary["models"] = len(models)
+        run.log.summary["models"] = len(models)
     return evaluation
 
 

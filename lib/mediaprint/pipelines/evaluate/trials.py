@@ -12,7 +12,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError, StoreError
 from mediaprint.models.model import Model
 from mediaprint.pipelines.evaluate.sample import Sample
@@ -27,21 +27,22 @@ OUTCOME = "family STRING, edit STRING, step DOUBLE, distance INT, matched BOOLEA
 TRIAL = f"""
     path STRING, rank INT, error STRING, media_id STRING, kind STRING, model STRING, seconds DOUBLE,
     fingerprint BINARY, outcomes ARRAY<STRUCT<{OUTCOME}>>"""
+DRAWN = "path STRING, container STRING, position BIGINT, size BIGINT, stamp STRING, editable BOOLEAN, kind STRING"
 COUNT = f"model STRING, kind STRING, {OUTCOME}, pairs BIGINT"
 
 
 def drawn_sample(listing: DataFrame, sample: Sample, kinds: set[str]) -> DataFrame:
     """The first files of each kind by a hash of the path, with `rank` and `to_edit`. Editable files come first."""
-    slots, order = task_slots(listing.sparkSession), [F.desc("editable"), F.xxhash64("path"), F.col("path")]
+    slots, order = engine_of(listing.sparkSession).slots, [F.desc("editable"), F.xxhash64("path"), F.col("path")]
     drawn = listing.orderBy(*order).limit(LISTED_PER_FILE * (sample.images + sample.videos))
     located = drawn.select(*LOCATION, "editable").repartition(slots).sortWithinPartitions("container", "position")
-    sniffed = map_rows(located, lambda rows: map(_with_kind, rows), f"{located.schema.toDDL()}, kind STRING")
+    sniffed = map_rows(located, lambda rows: map(_with_kind, rows), DRAWN)
     rank = F.row_number().over(Window.partitionBy("kind").orderBy(*order)) - 1
     ranked = sniffed.where(F.col("kind").isin(*kinds)).withColumn("rank", rank)
     chosen = ranked.where(F.col("rank") < _by_kind(sample.images, sample.videos))
     to_edit = F.col("editable") & (F.col("rank") < _by_kind(sample.edited_images, sample.edited_videos))
     # Dealt out in turn, since an edited file costs a hundred times as much as the others.
-    dealt = chosen.withColumn("to_edit", to_edit).repartitionById(2 * slots, "rank")
+    dealt = engine_of(listing.sparkSession).deal(chosen.withColumn("to_edit", to_edit), 2 * slots, "rank")
     return dealt.sortWithinPartitions("container", "position")
 
 
@@ -85,7 +86,8 @@ def pair_counts(trials: DataFrame, models: Models) -> DataFrame:
     group = F.floor(F.col("rank") / _by_kind(GROUP_FILES["image"], GROUP_FILES["video"]))
     coded = trials.where("fingerprint IS NOT NULL").select("model", "kind", group.alias("group"), "rank", "fingerprint")
     keys = ["model", "kind", "group"]
-    grouped = coded.repartition(4 * task_slots(trials.sparkSession), *keys).sortWithinPartitions(*keys, "rank")
+    engine = engine_of(trials.sparkSession)
+    grouped = engine.in_order(coded, 4 * engine.slots, F.xxhash64(*keys), ["rank"])
 
     def count_unrelated(rows: Iterator[Row]) -> Iterator[Row]:
         from mediaprint.pipelines.evaluate.unrelated import unrelated_counts

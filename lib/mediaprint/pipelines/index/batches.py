@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import among
-from mediaprint.engine.sharing import share, task_slots
+from mediaprint.engine.frames import among, union_of
+from mediaprint.engine.session import engine_of
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
 from mediaprint.pipelines.index.balancing import balanced, cost_bytes
@@ -37,25 +37,25 @@ def write_batches(run: Run, work: DataFrame, totals: Row, models: list[Model], r
     if not totals.rows:
         return outcomes
     spark = run.lake.spark
-    by_bytes = totals.cost / (BATCH_BYTES_PER_SLOT * task_slots(spark))
+    by_bytes = totals.cost / (BATCH_BYTES_PER_SLOT * engine_of(spark).slots)
     batches = max(1, math.ceil(totals.files / reading.batch_files if reading.batch_files else by_bytes))
-    shared = share(spark, {model.name: model for model in models})
+    shared = engine_of(spark).share({model.name: model for model in models})
     thumbnails = run.lake.keeps_thumbnails()
 
     def fingerprint(jobs: DataFrame) -> DataFrame:
-        return run.materialise(fingerprint_files(jobs, shared, thumbnails, reading.timeout_s))
+        return run.scratch.materialise(fingerprint_files(jobs, shared, thumbnails, reading.timeout_s))
 
     for number in range(batches):
         # A shard stays in one batch: the lake knows all of its members or none.
         batch = work.where(F.pmod(F.xxhash64(F.coalesce("container", "path")), batches) == number)
         activity = f"Fingerprinting {totals.files:,} files" + f", batch {number + 1} of {batches}" * (batches > 1)
-        with run.phase("fingerprint", activity):
+        with run.log.phase("fingerprint", activity):
             if totals.files:
                 jobs = batch.where("to_read").select(*LOCATION, "media_id", "missing")
                 files, cost = math.ceil(totals.files / batches), totals.cost // batches
                 results = fingerprint(balanced(jobs, files, cost))
                 batch = _commit_fingerprints(run, batch, results, fingerprint, files, cost)
-        with run.phase("commit", "Committing"):
+        with run.log.phase("commit", "Committing"):
             outcomes.update(count_outcomes(batch))
             if totals.stored:
                 run.lake.upsert("files", batch.where("to_write"), ["collection", "path"])
@@ -84,9 +84,11 @@ def _commit_fingerprints(
     ).dropDuplicates(["path"])
     deferred = results.where("deferred")
     if deferred.count():
-        parts = run.materialise(video_parts(deferred, batch, done))
-        videos = run.materialise(joined_parts(fingerprint(parts.repartition(max(1, parts.count())))))
-        prints = prints.unionByName(videos.where(F.col("status") != UNAVAILABLE), allowMissingColumns=True)
+        parts = run.scratch.materialise(video_parts(deferred, batch, done))
+        videos = run.scratch.materialise(
+            joined_parts(fingerprint(run.lake.engine.spread(parts, max(1, parts.count()))))
+        )
+        prints = union_of(prints, videos.where(F.col("status") != UNAVAILABLE))
         outcomes = _without_unread(outcomes, videos.where(F.col("status") == UNAVAILABLE))
     # Sorted, so that a look-up of a few contents reads a few pages of thumbnails.
     fresh = prints.join(done, ["media_id", "model"], "anti").repartition(math.ceil(cost / (2 << 30)) or 1, "media_id")
@@ -105,7 +107,7 @@ def _commit_fingerprints(
     columns["to_write"] = F.col("to_write") | (learnt & ~F.col("read.media_id").eqNullSafe(F.col("media_id")))
     # Only a long video that the lake already has is read and gives no new fingerprint.
     columns["outcome"] = F.coalesce("read.status", "read.content", "outcome", F.lit("ok"))
-    return run.materialise(batch.join(read, "path", "left").withColumns(columns))
+    return run.scratch.materialise(batch.join(read, "path", "left").withColumns(columns))
 
 
 def _without_unread(outcomes: DataFrame, unread: DataFrame) -> DataFrame:

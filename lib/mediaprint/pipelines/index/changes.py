@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import among
-from mediaprint.engine.sharing import runs_locally
+from mediaprint.engine.frames import among
 from mediaprint.lake.run import Run
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import UNAVAILABLE, UNLISTED
@@ -30,14 +29,16 @@ class Listing:
 
 
 def take_listing(run: Run, roots: list[Root], layout: Layout) -> Listing:
-    listed = run.materialise(list_objects(run.lake.spark, roots, layout))
+    listed = run.scratch.materialise(list_objects(run.lake.spark, roots, layout))
     counts = _counts_by_root(listed)
     if any(count["containers"] for count in counts.values()):
-        listed = run.materialise(_with_members(run, listed, layout))
+        listed = run.scratch.materialise(_with_members(run, listed, layout))
         counts = _counts_by_root(listed)
     rows, unlisted = (sum(count[name] for count in counts.values()) for name in ("rows", "unlisted"))
-    if runs_locally(run.lake.spark) and rows > BROADCASTABLE_FILES:
-        listed = run.stage(listed)  # Spark takes a listing for as small as its list of folders, and would broadcast it
+    if rows > BROADCASTABLE_FILES:
+        listed = run.scratch.stage(
+            listed
+        )  # Spark takes a listing for as small as its list of folders, and would broadcast it
     for root in roots:
         if root.name not in counts:
             log.warning("%s holds no files, so what the lake knows of it stays.", root.name)

@@ -6,9 +6,9 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.interface import Shared
 from mediaprint.engine.isolation import isolated_map
 from mediaprint.engine.rows import Row, map_rows
-from mediaprint.engine.sharing import Shared
 from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.index.file_fingerprints import PART_S, FileFingerprinter, failure_rows

@@ -7,8 +7,9 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.interface import Shared
 from mediaprint.engine.rows import struct_of
-from mediaprint.engine.sharing import Shared, share
+from mediaprint.engine.session import engine_of
 from mediaprint.hamming.grid import BOTH, LEFT, RIGHT
 from mediaprint.pipelines.join.plan import JoinPlan
 from mediaprint.pipelines.join.tasks import BLOCKS, PAIRS, ROUTED_BLOCKS, Comparison, pack, route
@@ -29,7 +30,7 @@ def near_codes(left: DataFrame, right: DataFrame | None, *, plan: JoinPlan, near
         equal = sides[LEFT].limit(0) if right is None else sides[LEFT].join(sides[RIGHT], "code")
         return equal.selectExpr("code AS left_code", "code AS right_code", "0 AS distance")
     comparison = Comparison(plan.size.code_bytes, plan.size.radius, nearest, plan.cells)
-    shared = share(left.sparkSession, comparison) if plan.cells else Shared(comparison)
+    shared = engine_of(left.sparkSession).share(comparison) if plan.cells else Shared(comparison)
     pairs = {"single": _in_one_task, "broadcast": _broadcast}.get(plan.strategy, _on_grid)(sides, plan, shared)
     if right is None:
         lower, higher = (pick("left_code", "right_code") for pick in (F.least, F.greatest))
@@ -72,7 +73,12 @@ def _on_grid(sides: dict[int, DataFrame], plan: JoinPlan, comparison: Shared[Com
     blocks = routed(LEFT).union(routed(RIGHT)) if RIGHT in sides else routed(LEFT)
     # A fixed count, since adaptive execution would merge partitions by their bytes and the work is quadratic.
     partitions = min(grid.tasks, plan.size.slots * max(16, round(plan.seconds / _LONGEST_PARTITION_S)))
-    return blocks.repartitionById(partitions, "task").groupBy("task").applyInArrow(compare, struct_of(PAIRS))
+    return (
+        engine_of(blocks.sparkSession)
+        .deal(blocks, partitions, "task")
+        .groupBy("task")
+        .applyInArrow(compare, struct_of(PAIRS))
+    )
 
 
 def _nearest(pairs: DataFrame, nearest: int) -> DataFrame:

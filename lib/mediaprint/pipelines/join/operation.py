@@ -7,7 +7,7 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import sized
+from mediaprint.engine.frames import sized
 from mediaprint.errors import MediaprintError
 from mediaprint.pipelines.join.near_codes import near_codes
 from mediaprint.pipelines.join.plan import JoinPlan

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from pyspark.sql import DataFrame
 
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.hamming.cell_recall import MOST_CELLS_PER_CODE, cells_reaching
 from mediaprint.hamming.cells import SAMPLE_PER_CELL, Cells, train_cells
@@ -46,7 +46,7 @@ def plan_join(
     if right is not None and right_rows is None:
         right_rows = right.count()
     left_rows = left.count() if left_rows is None else left_rows
-    size = JoinSize(bits, radius, left_rows, None if right is None else right_rows, task_slots(left.sparkSession))
+    size = JoinSize(bits, radius, left_rows, None if right is None else right_rows, engine_of(left.sparkSession).slots)
     scan = scanning_plan(size, cells)
     if size.scanning_seconds(scan.comparisons) <= WORTH_PARTITIONING_S or (cells is None and (recall or 1) == 1):
         return scan

@@ -6,30 +6,41 @@ is one task, unless the query first copies each row to its blocks with `LATERAL 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
-from pyspark.sql import Row, SparkSession
+from pyspark.sql import Row
 from pyspark.sql.functions import udtf
 from pyspark.sql.types import IntegerType, StructType
 from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult, PartitioningColumn
 
+from mediaprint.engine.interface import Engine, SqlFunction
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.hash_lines import LONGEST_HASH_DIGITS
 
 # A block is an unordered pair of parts. `half` tells its two parts apart, and is 0 where a part meets itself.
 _PART = "pmod(xxhash64(hash), parts)"
-_BLOCKS = f"""CREATE OR REPLACE TEMPORARY FUNCTION hamming_blocks(hash STRING, parts INT)
-    RETURNS TABLE (block BIGINT, half INT)
+_BLOCKS = f"""(hash STRING, parts INT) RETURNS TABLE (block BIGINT, half INT)
     RETURN SELECT inline(transform(sequence(0, IF(parts > 0, parts - 1, raise_error('parts must be at least 1'))),
         other -> named_struct('block', least({_PART}, other) * parts + greatest({_PART}, other),
                               'half', CAST(sign({_PART} - other) AS INT))))"""
 
 
-def register_join(spark: SparkSession) -> None:
+def register_join(engine: Engine) -> None:
     """Give the session `hamming_join(TABLE(t), radius)` and `hamming_blocks(hash, parts)`."""
-    spark.udtf.register("hamming_join", udtf(HammingJoin, useArrow=False).asDeterministic())  # type: ignore
-    spark.sql(_BLOCKS)
+    engine.create_table_function("hamming_join", HammingJoin)
+    native = partial(udtf, OneBlock, returnType="block BIGINT, half INT")
+    engine.create_function(SqlFunction("hamming_blocks", _BLOCKS, native), None)
+
+
+class OneBlock:
+    """Where the join is one task whatever the blocks, one block finds the same pairs with no copying."""
+
+    def eval(self, _hash: str, parts: int) -> Iterator[tuple[int, int]]:
+        if parts < 1:
+            raise MediaprintError("parts must be at least 1")
+        yield 0, 0
 
 
 class HammingJoin:

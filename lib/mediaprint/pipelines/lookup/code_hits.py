@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.sharing import share, task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
 from mediaprint.pipelines.contents import with_codes
@@ -24,7 +24,7 @@ MANY_CODES, BROADCAST_PAIRS = 200_000, 1_000_000
 
 def probe_rows(prints: DataFrame, model: Model, crops: bool) -> DataFrame:
     """The codes that are looked up, with the PROBES columns."""
-    shared = share(prints.sparkSession, model)
+    shared = engine_of(prints.sparkSession).share(model)
 
     def expand(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         return (probe_batch(shared.value, batch, crops) for batch in batches)
@@ -52,11 +52,11 @@ class Side:
     ) -> None:
         self.count = count
         if count > max(MANY_CODES, LOPSIDED * other_count) and not repeats_matter:
-            self.rows = run.materialise(rows)
+            self.rows = run.scratch.materialise(rows)
             self.codes = self.rows.select("code")
         else:  # Partitioned by code once, for collapsing equal codes and for finding their owners afterwards.
-            tasks = max(task_slots(rows.sparkSession), count // CODES_PER_TASK)
-            self.rows = run.materialise(rows.repartition(tasks, "code"))
+            tasks = max(engine_of(rows.sparkSession).slots, count // CODES_PER_TASK)
+            self.rows = run.scratch.materialise(run.lake.engine.spread(rows, tasks, "code"))
             self.codes = self.rows.select("code").distinct()
 
 
@@ -68,7 +68,7 @@ def hits(run: Run, left: Side, right: Side, plan: JoinPlan, nearest: int, most_o
         right.rows.withColumnRenamed("code", "right_code"),
     )
     if left.count + right.count > MANY_CODES:
-        near = run.materialise(near.distinct())
+        near = run.scratch.materialise(near.distinct())
         found = near.hint("broadcast" if near.count() <= BROADCAST_PAIRS else "merge")
         askers, owners = askers.join(found, "left_code", "semi"), owners.join(found, "right_code", "semi")
     # However many files share a code, a few stand for it: they make one group, and no flood of pairs.

@@ -4,15 +4,43 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+from more_itertools import constrained_batches
 from pyspark.sql import DataFrame
 
-from mediaprint.engine.sharing import share
+from mediaprint.engine.frames import among
+from mediaprint.engine.session import engine_of
 from mediaprint.hamming.cells import Cells
-from mediaprint.pipelines.lookup.probes import Picked
+from mediaprint.lake.run import Run
+from mediaprint.pipelines.contents import Size, fingerprints_of, size_of, with_codes
+from mediaprint.pipelines.lookup.code_hits import LOPSIDED, MANY_CODES
+from mediaprint.pipelines.lookup.probes import Picked, probe_count
+from mediaprint.pipelines.lookup.search import Search
 
 Picker = Callable[[pa.RecordBatch], Picked]
 # Enough for each cell's few codes to be laid out once for many of the lake's.
 CODES_AT_ONCE = 400_000
+# The most probes that every task holds in a scan of the lake. Without cells, more would make the scan the slower way.
+FEW_PROBES, FEW_PROBES_IN_CELLS = 150_000, 1_000_000
+
+
+def is_lopsided(search: Search, few: Size, many: Size) -> bool:
+    """Whether `within_reach` is the quicker start."""
+    most = FEW_PROBES_IN_CELLS if search.cells else FEW_PROBES
+    fits = 0 < probe_count(search.model, few, False) <= most
+    return fits and not search.explaining and many.codes > max(MANY_CODES, LOPSIDED * few.codes)
+
+
+def within_reach(
+    run: Run, search: Search, wanted: DataFrame, few: DataFrame, meetings: Sequence[tuple[Picker, Picker]]
+) -> tuple[DataFrame, Size]:
+    """The fingerprints of the `wanted` `media_id`s that a join with the `few` could find, and their size."""
+    with run.log.phase("scan", "Scanning the lake's codes"):
+        prints = with_codes(fingerprints_of(run, search.model))
+        near = run.scratch.materialise(near_contents(prints, few, meetings, search.radius, search.cells))
+        near = run.scratch.materialise(
+            near.join(among(wanted, near.select("media_id"), near.count()), "media_id", "semi")
+        )
+        return near, size_of(near)
 
 
 def near_contents(
@@ -25,12 +53,15 @@ def near_contents(
     from mediaprint.hamming.reach import Reach
 
     contents = pa.concat_batches(few.toArrow().to_batches())
-    shared = share(
-        many.sparkSession, [(Reach(ours(contents).codes, radius, cells), theirs) for ours, theirs in meetings]
+    shared = engine_of(many.sparkSession).share(
+        [(Reach(ours(contents).codes, radius, cells), theirs) for ours, theirs in meetings]
     )
 
     def scan(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in _gathered(batches):
+        for some in constrained_batches(
+            batches, CODES_AT_ONCE, get_len=lambda one: len(one["codes"].values), strict=False
+        ):
+            batch = pa.concat_batches(some)
             near = np.zeros(len(batch), bool)
             for reach, pick in shared.value:
                 picked = pick(batch)
@@ -38,14 +69,3 @@ def near_contents(
             yield batch.filter(near)
 
     return many.mapInArrow(scan, many.schema)
-
-
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    held, codes = [], 0
-    for batch in batches:
-        held.append(batch)
-        if (codes := codes + len(batch["codes"].values)) >= CODES_AT_ONCE:
-            yield pa.concat_batches(held)
-            held, codes = [], 0
-    if held:
-        yield pa.concat_batches(held)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import among
 from mediaprint.engine.isolation import isolated_map
-from mediaprint.engine.joins import among
 from mediaprint.engine.rows import Row, frame_of, map_rows
-from mediaprint.engine.sharing import share, task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.contents import fingerprints_among
@@ -31,10 +31,10 @@ def verify(
     run: Run, candidates: DataFrame, files: DataFrame, prints: DataFrame, comparer: Comparer, lake_size: int
 ) -> DataFrame:
     """`candidates` is materialised. Of a content's `files`, a `listed` one is read. Gives the VERDICT columns."""
-    with run.phase("verify", "Verifying candidates"):
-        verdicts = run.materialise(_verdicts(candidates, files, prints, comparer, lake_size))
+    with run.log.phase("verify", "Verifying candidates"):
+        verdicts = run.scratch.materialise(_verdicts(candidates, files, prints, comparer, lake_size))
         count, unsettled, example = verdicts.agg(F.count("*"), F.count("trouble"), F.min("trouble")).collect()[0]
-    run.summary["candidates"] = run.summary.get("candidates", 0) + count
+    run.log.summary["candidates"] = run.log.summary.get("candidates", 0) + count
     if unsettled:
         log.warning(
             "%d pairs could not be compared in full, so none counts as `same`. One cause: %s", unsettled, example
@@ -59,16 +59,17 @@ def _verdicts(
         pairs = pairs.join(
             sides.select(F.col("media_id").alias(f"{role}_id"), side.alias(role)).hint("merge"), f"{role}_id"
         )
-    slots = task_slots(spark)
+    slots = engine_of(spark).slots
     tasks = max(
         slots * min(4, math.ceil((count + 50 * videos) / 2000)), math.ceil((count + 50 * videos) / PAIRS_PER_TASK), 1
     )
     # In this order, members of shards are read forwards.
     order = [f"{role}.location.{column}" for column in ("container", "position") for role in ("query", "reference")]
-    shared = share(spark, comparer)
+    task = F.pmod(F.xxhash64("query_id", "reference_id"), F.lit(8 * tasks))
+    shared = engine_of(spark).share(comparer)
 
     def compare(rows: Iterator[Row]) -> Iterator[Row]:
         for pair, verdict in isolated_map(shared.value, rows, TIMEOUT_S):
             yield pair | (verdict if isinstance(verdict, dict) else {"settled": False, "trouble": str(verdict)})
 
-    return map_rows(pairs.repartition(tasks, "query_id", "reference_id").sortWithinPartitions(*order), compare, VERDICT)
+    return map_rows(engine_of(spark).in_order(pairs, tasks, task, order), compare, VERDICT)

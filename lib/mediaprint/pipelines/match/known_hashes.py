@@ -5,10 +5,14 @@ import logging
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import union_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import empty_query
+from mediaprint.lake.run import Run
 from mediaprint.pipelines.contents import Size, fingerprints_of, size_of
-from mediaprint.pipelines.lookup.candidates import Finder
+from mediaprint.pipelines.lookup.candidates import candidates
+from mediaprint.pipelines.lookup.joins import Request, plan_lookups
+from mediaprint.pipelines.lookup.search import Search
 from mediaprint.sources.hash_lists import HashList
 
 log = logging.getLogger(__name__)
@@ -19,13 +23,13 @@ STRICT_DISTANCE = 31 / 256
 class HashSearch:
     """`queries` are files, `with_content`."""
 
-    def __init__(self, finder: Finder, queries: DataFrame, hashes: HashList) -> None:
-        model = finder.model
+    def __init__(self, run: Run, search: Search, queries: DataFrame, hashes: HashList) -> None:
+        model = search.model
         if -(-hashes.bits // 8) != model.code_bytes:
             raise MediaprintError(f"The list has {hashes.bits}-bit hashes, but {model.name} makes {model.bits} bits.")
         log.warning("Matches against a list of hashes are unverified: only the codes can be compared.")
-        self.finder, self.queries = finder, queries
-        self.prints = fingerprints_of(finder.run, model).join(queries, "media_id", "semi")
+        self.run, self.queries = run, queries
+        self.prints = fingerprints_of(run, model).join(queries, "media_id", "semi")
         self.size = size_of(self.prints)
         # The prefix keeps a list's id from passing for the query's own.
         listed = hashes.rows.select(
@@ -34,17 +38,18 @@ class HashSearch:
             F.lit(0).alias("reference_index"),
             "code",
         )
-        for crops in (False, True):
-            finder.look_up(self.prints, self.size, listed, Size(hashes.count, hashes.count), crops=crops)
+        searched = Size(hashes.count, hashes.count)
+        requests = (Request(self.prints, self.size, listed, searched, crops) for crops in (False, True))
+        self.lookups = plan_lookups(run, search, *requests)
 
     def matches(self) -> tuple[DataFrame, DataFrame]:
         """The rows of the `matches` table, and the `query_id`s that reached their budget."""
-        run = self.finder.run
+        run = self.run
         nothing = run.lake.spark.sql(empty_query("matches"))
-        if not self.finder.plans:
+        if not self.lookups.joins:
             return nothing, nothing.select(F.col("query_media_id").alias("query_id"))
-        with run.phase("join", f"Looking up {self.size.contents:,} queries"):
-            found = run.materialise(self.finder.candidates())
+        with run.log.phase("join", f"Looking up {self.size.contents:,} queries"):
+            found = run.scratch.materialise(candidates(run, self.lookups))
         nearest = F.get(F.filter("seeds", lambda seed: seed[3] == F.col("distance")), 0)[0]
         moment = F.when(F.col("query_s").isNotNull(), F.get("time_s", nearest))
         times = self.prints.select(F.col("media_id").alias("query_id"), "time_s")
@@ -56,9 +61,9 @@ class HashSearch:
                 *(F.substr("reference_id", F.lit(2)).alias(f"reference_{column}") for column in ("path", "source_id")),
                 *(moment.alias(f"query_{end}_s") for end in ("start", "end")),
                 F.lit("unverified").alias("relation"),
-                (1 - F.col("distance") / self.finder.model.bits).alias("score"),
+                (1 - F.col("distance") / self.lookups.search.model.bits).alias("score"),
                 "distance",
                 F.lit(False).alias("verified"),
             )
         )
-        return nothing.unionByName(rows, allowMissingColumns=True), found.where("budget_reached")
+        return union_of(nothing, rows), found.where("budget_reached")

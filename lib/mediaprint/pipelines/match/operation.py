@@ -7,18 +7,19 @@ from dataclasses import asdict, replace
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.joins import among
+from mediaprint.engine.frames import among
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
 from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.run import Run
-from mediaprint.lake.schemas import QUERY_COLLECTION
+from mediaprint.lake.run import Run, start_run
+from mediaprint.lake.tables.index import QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.contents import fingerprints_among, fingerprints_of, with_content
 from mediaprint.pipelines.index.changes import Listing
 from mediaprint.pipelines.index.operation import index_roots, read_unseen
-from mediaprint.pipelines.lookup.candidates import Finder
+from mediaprint.pipelines.lookup.joins import Lookups, explain_lookups
+from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.match.known_hashes import STRICT_DISTANCE, HashSearch
 from mediaprint.pipelines.match.media_search import MediaSearch
 from mediaprint.pipelines.settings import Reading, Searching
@@ -60,7 +61,7 @@ def match(
     target = Lake(spark, lake, create=bool(hashes and sources))
     question = {"model": model or ("pdq" if hashes else DEFAULT_MODEL), "against": sorted(against), "hashes": hashes}
     settings = {"sources": sources, "query_collection": query_collection, "only_new": only_new, **question}
-    with target.run("match", **settings, **asdict(searching), **asdict(reading)) as run:
+    with start_run(target, "match", **settings, **asdict(searching), **asdict(reading)) as run:
         chosen = target.model(str(question["model"]), pin=True)
         require_collections(target, {*against, query_collection} - {collection if sources else None})
         known = read_hash_list(spark, str(hashes)) if hashes else None
@@ -71,21 +72,21 @@ def match(
         listing = index_roots(run, roots, collection, [chosen], reading) if roots else None
         read_unseen(run, is_query | is_reference, chosen, reading)
         columns = "collection", "media_id", "source_id", "status", "error", *LOCATION
-        files = run.materialise(target.read("files").where(is_query | is_reference).select(*columns))
+        files = run.scratch.materialise(target.read("files").where(is_query | is_reference).select(*columns))
         queries, count = _queries(files, is_query, listing, fingerprints_of(run, chosen))
         asked = json.dumps({**question, "radius": searching.radius}, default=str)
-        queries = run.materialise(_with_history(target, queries, asked if only_new else None))
-        finder, unanswered = Finder(run, chosen, searching, explain), queries.where("NOT answered")
+        queries = run.scratch.materialise(_with_history(target, queries, asked if only_new else None))
+        reach, unanswered = Search.of(chosen, searching, explain), queries.where("NOT answered")
         search = (
-            HashSearch(finder, unanswered, known)
+            HashSearch(run, reach, unanswered, known)
             if known
-            else MediaSearch(finder, unanswered, count, files.where(is_reference))
+            else MediaSearch(run, reach, unanswered, count, files.where(is_reference))
         )
         if explain:
-            return finder.explain(search.size, None if known else files)
+            return explain_lookups(run, search.lookups, search.size, None if known else files)
         matches, crowded = search.matches()
-        _commit(run, queries.withColumn("settings", F.lit(asked)), matches, crowded, finder)
-        return target.read("matches").where(F.col("run_id") == run.id)
+        _commit(run, queries.withColumn("settings", F.lit(asked)), matches, crowded, search.lookups)
+        return target.read("matches").where(F.col("run_id") == run.log.id)
 
 
 def _references(against: list[str], queries: str) -> Column:
@@ -109,9 +110,9 @@ def _with_history(lake: Lake, queries: DataFrame, question: str | None) -> DataF
     return queries.join(earlier, ["path", "media_id"], "left").fillna({"answered": False})
 
 
-def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame, finder: Finder) -> None:
-    with run.phase("commit", "Committing"):
-        matches = run.materialise(matches.withColumn("exact", F.lit(finder.summary()["exact"])))
+def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame, lookups: Lookups) -> None:
+    with run.log.phase("commit", "Committing"):
+        matches = run.scratch.materialise(matches.withColumn("exact", F.lit(lookups.summary()["exact"])))
         counts = matches.groupBy(F.col("query_path").alias("path")).agg(F.count("*").alias("matches"))
         crowded = crowded.select(F.col("query_id").alias("media_id"), F.lit(True).alias("budget_reached")).distinct()
         outcome = (
@@ -121,7 +122,7 @@ def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame
             .otherwise("unreadable")
         )
         queries = queries.join(counts, "path", "left").join(crowded, "media_id", "left")
-        queries = run.materialise(
+        queries = run.scratch.materialise(
             queries.fillna({"matches": 0, "budget_reached": False}).withColumn("outcome", outcome)
         )
         totals = queries.agg(
@@ -131,7 +132,7 @@ def _commit(run: Run, queries: DataFrame, matches: DataFrame, crowded: DataFrame
             F.coalesce(F.sum("matches"), F.lit(0)).alias("matches"),
             F.count_if("budget_reached").alias("budget_reached"),
         )
-        run.summary |= totals.collect()[0].asDict() | finder.summary()
-        if run.summary["matches"] or run.lake.version("matches") is None:
+        run.log.summary |= totals.collect()[0].asDict() | lookups.summary()
+        if run.log.summary["matches"]:
             run.lake.append("matches", run.labelled(matches))
         run.lake.append("queries", run.labelled(queries))

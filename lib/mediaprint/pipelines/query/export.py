@@ -13,11 +13,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from mediaprint.engine.rows import stream_batches
+from mediaprint.engine.ddl import quoted_name
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import Location, quoted_name
+from mediaprint.lake.lake import Location
 from mediaprint.sources.destinations import EXPORT_MARKER, check_destination, file_format
-from mediaprint.storage.store import canonical, spark_uri, store_of, write_bytes
+from mediaprint.storage.store import canonical, store_of, write_bytes
 
 # What a spreadsheet would run. A signed number is only a number.
 FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)\s*[=+\-@]|[\t\r]")
@@ -28,18 +29,18 @@ def export(result: DataFrame, output: Location, format: str | None = None, parti
     check_destination(str(output), format)
     if len(set(result.columns)) < len(result.columns):
         raise MediaprintError(f"Two columns have one name ({', '.join(result.columns)}): rename one with AS.")
-    path = canonical(output)
+    path, engine = canonical(output), engine_of(result.sparkSession)
     if format:
         # As in the lake's tables, no collation may reach the schema.
         texts = [name for name, kind in result.dtypes if kind == "string"]
         result = result.withColumns({name: F.expr(f"CAST({quoted_name(name)} AS STRING)") for name in texts})
         writer = result.write.format(format).mode("overwrite").option("overwriteSchema", True)
-        writer.partitionBy(*partition_by).save(spark_uri(path))
+        writer.partitionBy(*partition_by).save(engine.table_uri(path))
         write_bytes(f"{path}/{EXPORT_MARKER}.{format}", b"")
         return
     write = {"csv": _write_csv, "jsonl": _write_json_lines, "parquet": _write_parquet}[file_format(str(output))]
     with store_of(path).create(path) as file:
-        write(file, to_arrow_schema(result.schema, timezone="UTC"), stream_batches(result))
+        write(file, to_arrow_schema(result.schema, timezone="UTC"), engine.stream(result))
 
 
 def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:

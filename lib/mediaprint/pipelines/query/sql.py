@@ -1,21 +1,31 @@
 """The lake's SQL names in a session, and read-only queries over them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
+from functools import cache
 
-from pyspark.errors import AnalysisException
+from pyspark.errors import (
+    AnalysisException,
+    IllegalArgumentException,
+    ParseException,
+    PySparkException,
+    UnsupportedOperationException,
+)
 from pyspark.sql import DataFrame, SparkSession
 
+from mediaprint.engine.ddl import qualified_name
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.lake import Lake, Location, quoted_name
-from mediaprint.lake.views import FUNCTIONS, VIEWS, view_query
+from mediaprint.lake.lake import Lake, Location
+from mediaprint.lake.schemas import VIEWS
+from mediaprint.lake.views import filled
+from mediaprint.pipelines.query.functions import FUNCTIONS
 
 JOIN_FUNCTION = "hamming_join"
 
 
 def register(spark: SparkSession, lake: Location, *, database: str | None = None) -> None:
     """Give the session the lake's views and functions. With `database`, they go into its catalog, for everyone."""
-    _register(Lake(spark, lake), [*VIEWS, *FUNCTIONS, JOIN_FUNCTION], database)
+    _register(Lake(spark, lake), [*VIEWS, *(function.name for function in FUNCTIONS), JOIN_FUNCTION], database)
 
 
 def sql(spark: SparkSession, query: str, lake: Location, *, once: bool = False) -> DataFrame:
@@ -31,33 +41,34 @@ def sql(spark: SparkSession, query: str, lake: Location, *, once: bool = False) 
         opened.view(name).createOrReplaceTempView(name)
     _register(opened, names - current, None)
     if shown:
-        return spark.sql(query)
+        return spark.sql(f"DESCRIBE TABLE {shown[2]}" if shown[2] else query)
     explain = re.match(r"(?i)explain\s+((extended|formatted|cost|codegen)\s+)?", query)
     try:
-        # Spark's grammar allows only a query here, and nothing runs.
-        spark.sql(f"DESCRIBE QUERY {query[explain.end() if explain else 0 :]}")
-    except AnalysisException as error:
-        message = error.getMessage() or str(error)
-        if type(error).__name__ == "ParseException":
-            message = f"`sql` is read-only and takes one query. {message}"
-        if error.getCondition() == "TABLE_OR_VIEW_NOT_FOUND":
-            name = (error.getMessageParameters() or {}).get("relationName")
-            message = f"There is no table {name}. The lake has {', '.join(sorted(VIEWS))}."
-        raise MediaprintError(message.partition("\nJVM stacktrace")[0].partition(";\n")[0]) from None
-    return spark.sql(query)
+        # The grammar allows only a query in these brackets, and nothing runs.
+        _ = spark.sql(f"SELECT 1 FROM (\n{query[explain.end() if explain else 0 :]}\n)").schema
+        return spark.sql(query)
+    except (AnalysisException, IllegalArgumentException, UnsupportedOperationException) as error:
+        raise MediaprintError(_cause(error)) from None
 
 
-def _register(lake: Lake, names: Iterable[str], database: str | None) -> None:
-    scope, prefix = "TEMPORARY", ""
+def _cause(error: PySparkException) -> str:
+    message = str(error).partition("\nJVM stacktrace")[0].partition(";\n")[0].partition("\n== SQL")[0]
+    if table := re.search(r"(?i)table or view (`\S+`) cannot be found|table (?:or view )?not found: (\S+)", message):
+        return f"There is no table {table[1] or table[2]}. The lake has {', '.join(sorted(VIEWS))}."
+    is_syntax = isinstance(error, ParseException | IllegalArgumentException)
+    return "`sql` is read-only and takes one query. " * is_syntax + message
+
+
+def _register(lake: Lake, names: Collection[str], database: str | None) -> None:
     if database:
-        scope, prefix = "", "".join(f"{quoted_name(part)}." for part in database.split("."))
-        lake.spark.sql(f"CREATE DATABASE IF NOT EXISTS {prefix[:-1]}")
-    for name in names:
-        if name in VIEWS:
-            lake.spark.sql(f"CREATE OR REPLACE {scope} VIEW {prefix}{name} AS {view_query(lake, name)}")
-        elif name in FUNCTIONS:
-            lake.spark.sql(f"CREATE OR REPLACE {scope} FUNCTION {prefix}{name}{FUNCTIONS[name]}")
-        elif name == JOIN_FUNCTION:
-            from mediaprint.pipelines.join.table_function import register_join
+        lake.spark.sql(f"CREATE DATABASE IF NOT EXISTS {qualified_name(database, '')[:-1]}")
+    source = cache(lake.live_source)
+    for name in VIEWS.keys() & names:
+        lake.engine.create_view(name, filled(VIEWS[name], source), database)
+    for function in FUNCTIONS:
+        if function.name in names:
+            lake.engine.create_function(function, database)
+    if JOIN_FUNCTION in names:
+        from mediaprint.pipelines.join.table_function import register_join
 
-            register_join(lake.spark)
+        register_join(lake.engine)

@@ -15,7 +15,7 @@ from mediaprint.features.contract import Features
 from mediaprint.features.registry import features_named
 from mediaprint.features.training import training_set_of
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.run import Run
+from mediaprint.lake.run import Run, start_run
 from mediaprint.models.model import Model
 from mediaprint.models.trained import checked_radius, trained_model
 from mediaprint.pipelines.index.balancing import balanced, cost_bytes
@@ -72,7 +72,7 @@ def train(
     store = Lake(spark, lake, create=True)
     store.check_model_name(name)
     _check_same_recipe(store, name, chosen, recipe)
-    with store.run("train", name=name, features=features, sources=as_list(sources)) as run:
+    with start_run(store, "train", name=name, features=features, sources=as_list(sources)) as run:
         if recipe:
             model = _fitted(run, list_sources(spark, as_list(sources), layout), name, chosen, recipe, radius)
         else:
@@ -81,7 +81,7 @@ def train(
         if save:
             write_bytes(canonical(save), model.to_bytes())
         described = {"model": name, "model_id": model.id, "features": features, "bits": model.bits}
-        run.summary = {**described, "radius": model.radius, **run.summary}
+        run.log.summary = {**described, "radius": model.radius, **run.log.summary}
     return run.summary_frame()
 
 
@@ -111,18 +111,18 @@ def _fitted(run: Run, listing: DataFrame, name: str, features: Features, recipe:
     if not found.files:
         cause = f" The first of {found.skipped} skipped: {found.first_skipped}." if found.skipped else ""
         raise MediaprintError(f"Too little training data: the sources hold no file that {features.name} reads.{cause}")
-    with run.phase("solve", "Choosing the projections"):
+    with run.log.phase("solve", "Choosing the projections"):
         model = trained_model(name, features, recipe, found.contents, found.changes, radius)
-    run.summary = {"method": recipe.method, "files": found.files, "vectors": found.contents.count}
-    run.summary |= {"skipped": found.skipped} | ({"first_skipped": found.first_skipped} if found.skipped else {})
+    run.log.summary = {"method": recipe.method, "files": found.files, "vectors": found.contents.count}
+    run.log.summary |= {"skipped": found.skipped} | ({"first_skipped": found.first_skipped} if found.skipped else {})
     return replace(model, training={**model.training, "files": found.files})
 
 
 def _training_set(run: Run, listing: DataFrame, features: Features, with_edits: bool) -> TrainingSet:
-    with run.phase("list", "Listing the sources"):
-        listing = run.materialise(listing)
+    with run.log.phase("list", "Listing the sources"):
+        listing = run.scratch.materialise(listing)
         files, cost = listing.agg(F.count("*"), F.sum(cost_bytes())).collect()[0]
-    with run.phase("summarise", "Reading the training media"):
+    with run.log.phase("summarise", "Reading the training media"):
         return summarise(balanced(listing, files, cost or 0), partial(_parts, features, with_edits))
 
 

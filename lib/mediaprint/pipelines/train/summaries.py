@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from mediaprint.engine.sharing import task_slots
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.projection.training_set import TrainingSet
 
@@ -17,7 +17,7 @@ _PART = "part BINARY"
 def summarise(rows: DataFrame, parts_of: Callable[[Iterable[pa.RecordBatch]], Iterable[TrainingSet]]) -> TrainingSet:
     """Merge what `parts_of` makes of each partition. The driver receives one summary, however many there are."""
     parts = rows.mapInArrow(lambda batches: _merged(parts_of(batches)), _PART)
-    mergers = min(MOST_MERGERS, task_slots(rows.sparkSession) // 4)
+    mergers = min(MOST_MERGERS, engine_of(rows.sparkSession).slots // 4)
     for width in (mergers, 1) if mergers > 1 else (1,):
         parts = parts.repartition(width).mapInArrow(lambda batches: _merged(_unpacked(batches)), _PART)
     whole = next(_unpacked(parts.toArrow().to_batches()), TrainingSet())

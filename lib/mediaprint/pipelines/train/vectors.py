@@ -8,10 +8,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, FloatType, NumericType
 
-from mediaprint.engine.sharing import share
+from mediaprint.engine.ddl import quoted_name
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.features.vector import VectorFeatures, matrix_of
-from mediaprint.lake.lake import quoted_name
 from mediaprint.models.model import Model
 from mediaprint.models.trained import trained_model
 from mediaprint.pipelines.train.summaries import summarise
@@ -55,7 +55,7 @@ def hash_vectors(rows: DataFrame, column: str, model: Model, *, output: str = "h
         raise MediaprintError(f"The model {model.name} has no projection, so it cannot hash vectors.")
     if output in rows.columns:
         raise MediaprintError(f"There is a column {output!r} already: name another with `output`.")
-    shared = share(rows.sparkSession, model)
+    shared = engine_of(rows.sparkSession).share(model)
 
     @F.arrow_udf("string")  # type: ignore[call-overload]
     def hashes(vectors: pa.Array) -> pa.Array:

@@ -7,32 +7,15 @@ from operator import or_
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.sharing import task_slots, with_settings
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
+from mediaprint.lake.delta import vacuum
 from mediaprint.lake.lake import Lake, Location
-from mediaprint.lake.run import Run
+from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.settings import RETAINED_HOURS
 from mediaprint.sources.roots import MAGIC, Sources, as_list
 from mediaprint.storage.store import canonical
-
-
-def status(spark: SparkSession, lake: Location) -> DataFrame:
-    """One row per collection, kind and status, with its files, distinct contents, bytes and hours."""
-    keys = "collection", "kind", "status"
-    return (
-        Lake(spark, lake)
-        .view("media")
-        .groupBy(*keys)
-        .agg(
-            F.count("*").alias("files"),
-            F.count_distinct("media_id").alias("contents"),
-            F.sum("size").alias("bytes"),
-            F.round(F.sum("duration_s") / 3600, 3).alias("hours"),
-        )
-        .orderBy(*keys)
-    )
 
 
 def remove(spark: SparkSession, sources: Sources | None, lake: Location, *, collection: str | None = None) -> DataFrame:
@@ -41,33 +24,33 @@ def remove(spark: SparkSession, sources: Sources | None, lake: Location, *, coll
     if not paths and not collection:
         raise MediaprintError("Name the files to forget, or a collection with --collection.")
     target = Lake(spark, lake)
-    with target.run("remove", paths=len(paths), collection=collection) as run:
+    with start_run(target, "remove", paths=len(paths), collection=collection) as run:
         require_collections(target, [collection])
         chosen = reduce(or_, map(_under, paths)) if paths else F.lit(True)
         chosen &= F.col("collection") == collection if collection else F.lit(True)
-        files = run.materialise(target.read("files").where(chosen).select("collection", "path", "media_id"))
+        files = run.scratch.materialise(target.read("files").where(chosen).select("collection", "path", "media_id"))
         if not (count := files.count()):
             raise MediaprintError(f"The lake knows no file at {', '.join(paths)}.")
-        with run.phase("remove", f"Forgetting {count:,} files"):
+        with run.log.phase("remove", f"Forgetting {count:,} files"):
             # The file rows go late, so that a run that is killed can be repeated.
             _forget_results(target, files)
             _drop_unused_fingerprints(run, target.read("files").join(files, ["collection", "path"], "anti"))
             target.delete("files", files.select("collection", "path"))
             _vacuum(target, ["files", "fingerprints", "pairs", "decisions", "matches", "queries"], 0)
-        run.summary["removed"] = count
+        run.log.summary["removed"] = count
     return run.summary_frame()
 
 
 def compact(spark: SparkSession, lake: Location, *, retain_hours: float = RETAINED_HOURS) -> DataFrame:
     """Drop unused fingerprints, merge small files, and delete the table versions older than `retain_hours`."""
     target = Lake(spark, lake)
-    with target.run("compact", retain_hours=retain_hours) as run, run.phase("compact", "Compacting"):
-        run.summary["unused_fingerprints"] = _drop_unused_fingerprints(run, target.read("files"))
-        tables = [table for table in TABLES if len(list(target.data_files(table))) > 1]
+    with start_run(target, "compact", retain_hours=retain_hours) as run, run.log.phase("compact", "Compacting"):
+        run.log.summary["unused_fingerprints"] = _drop_unused_fingerprints(run, target.read("files"))
+        tables = [table for table in TABLES if len(target.file_sizes(table)) > 1]
         for table in tables:
-            target.change(table, "OPTIMIZE")
-        _vacuum(target, tables, retain_hours)
-        run.summary["tables"] = len(tables)
+            target.optimise(table)
+        _vacuum(target, list(TABLES), retain_hours)
+        run.log.summary["tables"] = len(tables)
     return run.summary_frame()
 
 
@@ -112,7 +95,7 @@ def _forget_results(lake: Lake, files: DataFrame) -> None:
 
 def _drop_unused_fingerprints(run: Run, files: DataFrame) -> int:
     unused = run.lake.read("fingerprints").select("media_id").distinct().join(files, "media_id", "anti")
-    unused = run.materialise(unused)
+    unused = run.scratch.materialise(unused)
     if count := unused.count():
         pairs = run.lake.read("pairs")
         for side in ("left_media_id", "right_media_id"):
@@ -124,11 +107,5 @@ def _drop_unused_fingerprints(run: Run, files: DataFrame) -> int:
 
 def _vacuum(lake: Lake, tables: list[str], hours: float) -> None:
     """Safe at any age for writers, since this run holds the lease. A reader of an older version loses it."""
-    settings = {
-        "spark.databricks.delta.retentionDurationCheck.enabled": "false",
-        # VACUUM lists a table with this many tasks, 10,000 by default.
-        "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(task_slots(lake.spark)),
-    }
-    with with_settings(lake.spark, settings):
-        for table in filter(lake.has_rows, tables):
-            lake.change(table, "VACUUM", f"RETAIN {float(hours)} HOURS")
+    for table in tables:
+        vacuum(lake.path, table, hours)

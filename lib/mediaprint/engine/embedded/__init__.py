@@ -1,0 +1,1 @@
+"""Sail, a Spark Connect server that runs inside this process."""

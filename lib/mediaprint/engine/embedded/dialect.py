@@ -1,0 +1,43 @@
+"""Calls of our SQL functions, spelt so that Sail answers them as Spark does."""
+
+import re
+from collections.abc import Collection
+
+PRIVATE_PREFIX = "mediaprint_one_task_"
+_TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\w+|\S""")
+
+
+def translated(query: str, functions: Collection[str], table_functions: Collection[str]) -> str:
+    """Sail's functions have no database, and it calls a table function once for each partition of its input.
+
+    A limit gathers that input into one partition.
+    """
+    tokens = [token for token in _TOKEN.finditer(query) if not token[0].startswith(("--", "/*"))]
+    words = [token[0].lower().strip("`") for token in tokens]
+    edits: list[tuple[int, int, str]] = []
+    for at, word in enumerate(words):
+        if word in functions and words[at + 1 : at + 2] == ["("] and words[at - 1] == ".":
+            edits.append((tokens[at - 2].start(), tokens[at].start(), ""))
+        if word in table_functions and (table := _table_argument(words, at + 1)):
+            opening, closing = tokens[table[0]].end(), tokens[table[1]].start()
+            is_name = all(dot == "." for dot in words[table[0] + 2 : table[1] : 2])
+            edits.append((tokens[at].start(), tokens[at].end(), PRIVATE_PREFIX + word))
+            edits.append((opening, opening, "SELECT * FROM " + "(" * (not is_name)))
+            edits.append((closing, closing, ")" * (not is_name) + f" LIMIT {2**62}"))
+    for start, end, text in sorted(edits, reverse=True):
+        query = query[:start] + text + query[end:]
+    return query
+
+
+def _table_argument(words: list[str], start: int) -> tuple[int, int] | None:
+    """The places of the brackets of `TABLE(...)`, among the arguments that open at `start`."""
+    depth, opening = 0, None
+    for at in range(start, len(words)):
+        depth += (words[at] == "(") - (words[at] == ")")
+        if depth == 0:
+            break
+        if depth == 2 and opening is None and words[at - 1 : at + 1] == ["table", "("]:
+            opening = at
+        elif depth == 1 and opening is not None:
+            return opening, at
+    return None

@@ -1,0 +1,115 @@
+"""The engine's operations on Sail."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+
+from mediaprint.engine.ddl import qualified_name
+from mediaprint.engine.embedded.dialect import PRIVATE_PREFIX, translated
+from mediaprint.engine.interface import Engine, SqlFunction
+from mediaprint.engine.machine import cores
+from mediaprint.errors import MediaprintError
+from mediaprint.storage.delta import open_table, url_of
+from mediaprint.storage.store import canonical, is_s3
+
+# Sail's Delta writer escapes any other character again, and so writes to another folder.
+PLAIN_PATH = re.compile(r"[\w./=:+-]+", re.ASCII)
+SOURCES = "mediaprint_sources"
+
+
+class Embedded(Engine):
+    def __init__(self, spark: SparkSession, folder: Path) -> None:
+        super().__init__(spark)
+        self.folder = folder
+        self.functions: set[str] = set()
+        self.table_functions: set[str] = set()
+
+    @property
+    def slots(self) -> int:
+        return cores()
+
+    def spread(self, rows: DataFrame, tasks: int, *keys: Column | str) -> DataFrame:
+        """Sail runs all of a stage's tasks at once, so there must be few."""
+        return rows.repartition(min(tasks, 2 * self.slots), *keys)
+
+    def deal(self, rows: DataFrame, tasks: int, number: str) -> DataFrame:
+        return self.spread(rows, tasks, number)
+
+    def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:
+        """Sail drops a sort that no operator of its own needs, and a window needs one."""
+        keyed = self.spread(rows.withColumn("task_key", key), tasks, "task_key")
+        place = F.row_number().over(Window.partitionBy("task_key").orderBy(*order or ["task_key"]))
+        return keyed.withColumn("task_key", place)
+
+    def scratch_folder(self, shared: str) -> str:
+        return str(self.folder / "scratch" / _short_name(shared))
+
+    def materialise(self, rows: DataFrame, stage: Callable[[DataFrame], DataFrame]) -> DataFrame:
+        """A checkpoint is the same files, but would stay until the session ends."""
+        return stage(rows)
+
+    def stream(self, rows: DataFrame) -> Iterator[pa.RecordBatch]:
+        client = self.spark.client
+        for part in client.to_table_as_iterator(rows._plan.to_proto(client), {}):  # type: ignore
+            if isinstance(part, pa.Table):
+                yield from part.to_batches()
+
+    def file_uri(self, path: str) -> str:
+        return url_of(canonical(path))
+
+    def table_uri(self, path: str) -> str:
+        if PLAIN_PATH.fullmatch(path := canonical(path)):
+            return self.file_uri(path)
+        if is_s3(path):
+            raise MediaprintError(
+                f"The embedded engine cannot keep a table at {path}: use only letters, digits and ./=:+-_ in its "
+                "name, or run Apache Spark with --master 'local[*]'."
+            )
+        Path(path).mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (self.folder / _short_name(path)).symlink_to(path)
+        return (self.folder / _short_name(path)).as_uri()
+
+    def short_pages(self) -> AbstractContextManager[Mapping[str, str]]:
+        return nullcontext({})
+
+    def optimise(self, table: str) -> None:
+        if opened := open_table(table):
+            opened.optimize.compact()
+
+    def live_source(self, path: str, format: str, pattern: str = "") -> str:
+        """A path in a query is read as it was when the view was made, but a table of the catalog is read anew."""
+        name, location = f"{SOURCES}.t{_short_name(path)}", f"{self.table_uri(path)}/{pattern}"
+        self.spark.sql(f"CREATE DATABASE IF NOT EXISTS {SOURCES}")
+        self.spark.sql(f"DROP TABLE IF EXISTS {name}")
+        self.spark.sql(f"CREATE TABLE {name} USING {format} LOCATION '{location}'")
+        return name
+
+    def create_view(self, name: str, query: str, database: str | None) -> None:
+        """A temporary view would keep its tables' versions. This catalog ends with the session anyway."""
+        if not database:
+            self.spark.catalog.dropTempView(name)
+        self.spark.sql(f"CREATE OR REPLACE VIEW {qualified_name(database, name)} AS {query}")
+
+    def create_function(self, function: SqlFunction, database: str | None) -> None:
+        native = function.native()
+        self.functions.add(function.name)
+        (self.spark.udf if hasattr(native, "asNondeterministic") else self.spark.udtf).register(function.name, native)  # type: ignore
+
+    def create_table_function(self, name: str, handler: type) -> None:
+        """Under a private name, so that only a translated call, which runs in one task, can find it."""
+        self.table_functions.add(name)
+        self.spark.udtf.register(PRIVATE_PREFIX + name, F.udtf(handler, useArrow=False))  # type: ignore
+
+    def translated(self, query: str) -> str:
+        return translated(query, self.functions, self.table_functions) if self.functions else query
+
+
+def _short_name(path: str) -> str:
+    return hashlib.sha256(path.encode()).hexdigest()[:16]

@@ -1,0 +1,99 @@
+"""Every operation that differs between engines. Nothing outside this folder asks which engine it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Shared(Generic[T]):
+    """A value that tasks read as `.value`."""
+
+    value: T
+
+
+@dataclass(frozen=True)
+class SqlFunction:
+    """A function that Spark's catalog holds as SQL. An engine without CREATE FUNCTION registers `native()` instead."""
+
+    name: str
+    definition: str
+    native: Callable[[], object]
+
+
+class Engine(ABC):
+    def __init__(self, spark: SparkSession) -> None:
+        self.spark = spark
+
+    @property
+    @abstractmethod
+    def slots(self) -> int:
+        """How many tasks run at once."""
+
+    def share(self, value: T) -> Shared[T]:
+        return Shared(value)
+
+    @abstractmethod
+    def spread(self, rows: DataFrame, tasks: int, *keys: Column | str) -> DataFrame:
+        """Into about so many tasks, with equal keys together; or with no keys, evenly. The order is arbitrary."""
+
+    @abstractmethod
+    def deal(self, rows: DataFrame, tasks: int, number: str) -> DataFrame:
+        """As `spread`, by a column that numbers pieces of work from 0."""
+
+    @abstractmethod
+    def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:
+        """As `spread`, but each key's rows reach a task one after another, and in order."""
+
+    @abstractmethod
+    def scratch_folder(self, shared: str) -> str:
+        """Where intermediate rows go, given a folder that every executor can reach."""
+
+    @abstractmethod
+    def materialise(self, rows: DataFrame, stage: Callable[[DataFrame], DataFrame]) -> DataFrame:
+        """Compute once: in the engine's own storage, or else by `stage`, which goes through files."""
+
+    @abstractmethod
+    def stream(self, rows: DataFrame) -> Iterator[pa.RecordBatch]:
+        """The rows in order, with a bounded part of them at a time on the driver."""
+
+    @abstractmethod
+    def file_uri(self, path: str) -> str:
+        """For the readers of Parquet, JSON and text, which take a path as a glob."""
+
+    @abstractmethod
+    def table_uri(self, path: str) -> str:
+        """For Delta's reader, and for every writer."""
+
+    @abstractmethod
+    def short_pages(self) -> AbstractContextManager[Mapping[str, str]]:
+        """The writer's options for a table of which look-ups read a few wide rows."""
+
+    @abstractmethod
+    def optimise(self, table: str) -> None:
+        """Merge a Delta table's small files."""
+
+    @abstractmethod
+    def live_source(self, path: str, format: str, pattern: str = "") -> str:
+        """SQL for a Delta table, or a folder's files that match a pattern, as they are whenever a view is read."""
+
+    @abstractmethod
+    def create_view(self, name: str, query: str, database: str | None) -> None: ...
+
+    @abstractmethod
+    def create_function(self, function: SqlFunction, database: str | None) -> None: ...
+
+    @abstractmethod
+    def create_table_function(self, name: str, handler: type) -> None:
+        """A Python table function whose `analyze` says which rows must meet in one task."""
+
+    def progress(self) -> tuple[int, int] | None:
+        """The finished and all tasks of the running stages, if the engine tells."""
+        return None

@@ -1,0 +1,36 @@
+"""Intermediate rows, which are computed once and last until the work that needs them ends."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+
+from mediaprint.engine.interface import Engine
+from mediaprint.storage.store import store_of
+
+
+@dataclass(frozen=True)
+class Scratch:
+    engine: Engine
+    folder: str
+
+    def materialise(self, rows: DataFrame) -> DataFrame:
+        return self.engine.materialise(rows, self.stage)
+
+    def stage(self, rows: DataFrame) -> DataFrame:
+        """Through Parquet files, after which the engine knows the rows' true size."""
+        folder = f"{self.folder}/{uuid.uuid4().hex}"
+        rows.write.parquet(self.engine.table_uri(folder))
+        return self.engine.spark.read.schema(rows.schema).parquet(f"{self.engine.file_uri(folder)}/")
+
+
+@contextmanager
+def scratch_space(engine: Engine, shared_folder: str) -> Iterator[Scratch]:
+    folder = engine.scratch_folder(shared_folder)
+    try:
+        yield Scratch(engine, folder)
+    finally:
+        with suppress(OSError):  # the next run deletes it
+            store_of(folder).delete_folder(folder)

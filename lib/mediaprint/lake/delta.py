@@ -1,0 +1,77 @@
+"""A lake's tables through delta-rs: all that needs no engine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from mediaprint.lake.schemas import PARTITIONS, TABLES
+from mediaprint.lake.views import filled, tables_in
+from mediaprint.storage.delta import open_table, storage_options, url_of
+
+if TYPE_CHECKING:
+    from deltalake import DeltaTable
+
+# Statistics would copy paths into the log, where `remove` cannot reach them.
+PROPERTIES = {"delta.dataSkippingNumIndexedCols": "0"}
+
+
+def table_of(lake: str, table: str) -> DeltaTable | None:
+    return open_table(f"{lake}/{table}")
+
+
+def columns_of(table: DeltaTable) -> list[str]:
+    return [field.name for field in table.schema().fields]
+
+
+def writable_table(lake: str, table: str) -> DeltaTable:
+    """The table with all of today's columns. Each step is one commit, so a kill or a second writer does no harm."""
+    from deltalake import DeltaTable, Schema
+    from deltalake.exceptions import DeltaError
+
+    from mediaprint.engine.ddl import arrow_schema
+
+    schema, path = Schema.from_arrow(arrow_schema(TABLES[table])), f"{lake}/{table}"
+    if (opened := open_table(path)) is None:
+        options = {"partition_by": PARTITIONS.get(table), "storage_options": storage_options(path)}
+        try:
+            return DeltaTable.create(url_of(path), schema, configuration=PROPERTIES, **options)  # type: ignore
+        except DeltaError:
+            if (opened := open_table(path)) is None:
+                raise
+    if missing := [field for field in schema.fields if field.name not in columns_of(opened)]:
+        opened.alter.add_columns(missing)
+    if not PROPERTIES.items() <= opened.metadata().configuration.items():
+        opened.alter.set_table_properties(PROPERTIES)
+    return opened
+
+
+def append_rows(lake: str, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    import pyarrow as pa
+    from deltalake import write_deltalake
+
+    from mediaprint.engine.ddl import arrow_schema
+
+    data = pa.Table.from_pylist(list(rows), arrow_schema(TABLES[table]))
+    write_deltalake(writable_table(lake, table), data, mode="append")
+
+
+def query_rows(lake: str, query: str) -> list[dict[str, Any]] | None:
+    """A small result of DataFusion's SQL, which names a table as `{table}`. None if one of them is not written yet."""
+    from deltalake import QueryBuilder
+
+    builder = QueryBuilder()
+    for table in tables_in(query):
+        if (opened := table_of(lake, table)) is None:
+            return None
+        builder.register(table, opened)
+    result = builder.execute(filled(query, str)).read_all()
+    columns = [column.to_pylist() for column in result.columns]
+    return [dict(zip(result.column_names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def vacuum(lake: str, table: str, hours: float) -> None:
+    """Delete the files that no version of the last `hours` needs. A part of an hour counts as a whole one."""
+    if opened := table_of(lake, table):
+        opened.vacuum(math.ceil(hours), dry_run=False, enforce_retention_duration=False, full=True)
