@@ -33,7 +33,7 @@ def test_hash_needs_no_java_and_names_a_bad_file(corpus):
 
 
 def test_a_missing_or_old_java_gets_one_sentence(spark, corpus, tmp_path):
-    arguments = "index", corpus, "--lake", tmp_path / "lake"
+    arguments = "index", corpus, "--lake", tmp_path / "lake", "--master", "local"
     missing = run(*arguments, JAVA_HOME=str(tmp_path))
     (java := tmp_path / "bin/java").parent.mkdir()
     java.write_text("#!/bin/sh\necho 'openjdk version \"1.8.0_392\"' >&2; exit 1\n")

@@ -108,5 +108,7 @@ def test_numbers_with_a_decimal_comma_are_preferred_by_their_value(spark):
 
 def test_broken_json_lines_are_named(spark, tmp_path):
     (tmp_path / "list.jsonl").write_text('{"path": "a.png",}\n')
-    with pytest.raises(MediaprintError, match=r"list.jsonl needs one JSON object on each line: Unexpected character"):
+    with pytest.raises(
+        MediaprintError, match=r"list.jsonl needs one JSON object on each line: (Unexpected character|.*trailing comma)"
+    ):
         list_sources(spark, tmp_path / "list.jsonl")

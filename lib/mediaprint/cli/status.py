@@ -4,6 +4,7 @@ from mediaprint.cli import options
 from mediaprint.cli.option_groups import output_options, with_options
 from mediaprint.cli.output import Destination, print_rows
 from mediaprint.cli.state import spark_for, state
+from mediaprint.storage.delta import suits_datafusion
 
 
 @with_options(output_options, into="destination")
@@ -16,7 +17,8 @@ def status(lake: options.LakePath, *, destination: Destination) -> None:
     if destination.output:
         destination.emit(status(spark_for(lake, destination.table), lake))
         return
-    parts = overview(folder, spark_for(lake) if state.wants_apache_spark else None)
+    needs_engine = state.wants_apache_spark or not suits_datafusion(folder.path)
+    parts = overview(folder, spark_for(lake) if needs_engine else None)
     if state.json:
         print(json.dumps(parts))
         return

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import math
+import time
+import uuid
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from mediaprint.lake.schemas import PARTITIONS, TABLES
 from mediaprint.lake.views import filled, tables_in
 from mediaprint.storage.delta import open_table, storage_options, url_of
+from mediaprint.storage.store import write_bytes
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -48,17 +52,26 @@ def writable_table(lake: str, table: str) -> DeltaTable:
 
 
 def append_rows(lake: str, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    """A few rows, as one file and one commit, so that other appends can go on beside it."""
     import pyarrow as pa
-    from deltalake import write_deltalake
+    import pyarrow.parquet as pq
+    from deltalake.transaction import AddAction
 
     from mediaprint.engine.ddl import arrow_schema
 
+    opened, name, file = writable_table(lake, table), f"part-{uuid.uuid4()}.parquet", io.BytesIO()
     data = pa.Table.from_pylist(list(rows), arrow_schema(TABLES[table]))
-    write_deltalake(writable_table(lake, table), data, mode="append")
+    pq.write_table(data, file)
+    write_bytes(f"{lake}/{table}/{name}", file.getvalue())
+    added = AddAction(name, len(file.getvalue()), {}, int(1000 * time.time()), True, f'{{"numRecords":{len(data)}}}')
+    opened.create_write_transaction([added], "append", opened.schema())
 
 
 def query_rows(lake: str, query: str) -> list[dict[str, Any]] | None:
-    """A small result of DataFusion's SQL, which names a table as `{table}`. None if one of them is not written yet."""
+    """A small result of DataFusion's SQL, which names a table as `{table}`. None if one of them is not written yet.
+
+    The path must be one that `suits_datafusion`.
+    """
     from deltalake import QueryBuilder
 
     builder = QueryBuilder()

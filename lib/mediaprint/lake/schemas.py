@@ -12,8 +12,8 @@ from mediaprint.lake import tables
 FORMAT_VERSION = 2
 
 _SUBJECTS = [import_module(f"{tables.__name__}.{module.name}") for module in iter_modules(tables.__path__)]
-TABLES: dict[str, str] = {name: ddl for subject in _SUBJECTS for name, ddl in subject.TABLES.items()}
-VIEWS: dict[str, str] = {name: query for subject in _SUBJECTS for name, query in subject.VIEWS.items()}
+TABLES: dict[str, str] = {name: ddl for subject in _SUBJECTS for name, ddl in getattr(subject, "TABLES", {}).items()}
+VIEWS: dict[str, str] = {name: query for subject in _SUBJECTS for name, query in getattr(subject, "VIEWS", {}).items()}
 PARTITIONS: dict[str, list[str]] = {
     name: columns for subject in _SUBJECTS for name, columns in getattr(subject, "PARTITIONS", {}).items()
 }

@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
@@ -38,7 +37,7 @@ def read_hash_list(
         label = os.fspath(source)
         table = read_placed_table(spark, label, hash_names, hash_list_layout)
         if PLACE in table.columns:  # text is slow to parse, and a join reads its tables several times
-            table = table.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
+            table = table.localCheckpoint()
     else:
         label, table = "The table", source
     hashes = _find_column(table, hash_names, label, "--hash-column")

@@ -73,7 +73,7 @@ def _read_json(spark: SparkSession, source: str, files: list[str]) -> DataFrame:
     try:
         return spark.read.json(list(map(engine_of(spark).file_uri, files)), primitivesAsString=True, mode="FAILFAST")
     except Exception as error:  # Spark reports it as a failed job
-        if fault := re.search(r"Json(?:Parse|EOF)Exception: ([^(\n]*)", str(error)):
+        if fault := re.search(r"(?:Json(?:Parse|EOF)Exception|Json error): ([^(\n]*)", str(error)):
             raise MediaprintError(f"{source} needs one JSON object on each line: {fault[1].strip()}.") from None
         raise
 

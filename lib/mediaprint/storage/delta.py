@@ -35,3 +35,8 @@ def storage_options(path: str) -> dict[str, str] | None:
     from mediaprint.storage.s3 import endpoint
 
     return {"aws_endpoint_url": url, "allow_http": "true"} if (url := endpoint()) else {}
+
+
+def suits_datafusion(path: str) -> bool:
+    """The queries and writers of delta-rs panic at these characters. Its log and its vacuum work with any."""
+    return not set(path) & set("[]^|")

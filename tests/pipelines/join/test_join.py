@@ -7,6 +7,7 @@ import pytest
 from deltalake import write_deltalake
 
 from mediaprint.cli.app import main
+from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.pipelines.join.operation import join
 from mediaprint.pipelines.join.table_function import register_join
@@ -49,7 +50,7 @@ def test_explain_counts_a_flood_without_making_it(spark):
 
 
 def test_an_empty_table_has_no_pairs(spark):
-    assert join(spark, spark.createDataFrame(TABLE[:0]), spark.createDataFrame(TABLE), radius=6).collect() == []
+    assert join(spark, spark.createDataFrame(TABLE).limit(0), spark.createDataFrame(TABLE), radius=6).collect() == []
 
 
 def test_tables_of_different_lengths_and_a_radius_beyond_them_are_refused(spark):
@@ -64,17 +65,17 @@ def test_tables_of_different_lengths_and_a_radius_beyond_them_are_refused(spark)
     ("table", "expected"),
     [
         ("hashes", SELF),
-        ("FROM hashes, LATERAL hamming_blocks(hash, 3)", SELF),
+        ("SELECT * FROM hashes, LATERAL hamming_blocks(hash, 3)", SELF),
         ("SELECT *, IF(id < 100, 'left', 'right') AS side FROM hashes, LATERAL hamming_blocks(hash, 3)", CROSS),
     ],
 )
 def test_sql_joins(spark, table, expected):
-    register_join(spark)
+    register_join(engine_of(spark))
     spark.createDataFrame(TABLE).createOrReplaceTempView("hashes")
-    assert triples(spark.sql(f"FROM hamming_join(TABLE({table}), radius => 6)")) == expected
+    assert triples(spark.sql(f"SELECT * FROM hamming_join(TABLE({table}), radius => 6)")) == expected
 
 
 def test_sql_names_a_bad_row(spark):
-    register_join(spark)
+    register_join(engine_of(spark))
     with pytest.raises(Exception, match="The row 'b', 'fg' is not"):
         spark.sql("SELECT * FROM hamming_join(TABLE(VALUES ('a', 'ff'), ('b', 'fg') AS t(id, hash)), 1)").collect()

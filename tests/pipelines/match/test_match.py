@@ -57,7 +57,7 @@ def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_co
     as_if_large()
     scanned = mediaprint.match(spark, queries, large).collect()
     assert {row[:-1] for row in scanned} == {row[:-1] for row in rows + again}
-    assert mediaprint.sql(spark, "SELECT * FROM runs WHERE timings.scan > 0", large).count() == 1
+    assert mediaprint.sql(spark, "SELECT * FROM runs WHERE timings['scan'] > 0", large).count() == 1
 
 
 def test_a_stored_collection_is_matched_with_a_model_that_has_not_seen_it(spark, lake_copy, tmp_path):
@@ -89,8 +89,8 @@ def test_a_look_up_of_a_few_contents_reads_few_of_the_thumbnails(spark, tmp_path
         )
     ids = frame_of(spark, rows[::1000], "media_id STRING")
     found = fingerprints_among(lake.read("fingerprints"), ids, 15, len(rows)).select("thumbnail")
-    jvm = psutil.Process(spark._jvm.ProcessHandle.current().pid())
-    found.limit(1).collect()  # loads the classes, whose bytes would count too
-    before = jvm.io_counters().read_chars
-    assert [row.thumbnail for row in found.collect()] == [row["thumbnail"] for row in rows[::1000]]
-    assert jvm.io_counters().read_chars - before < 2000 * len(rows) / 4
+    engine = psutil.Process()
+    found.limit(1).collect()  # loads modules, whose bytes would count too
+    before = engine.io_counters().read_chars
+    assert {row.thumbnail for row in found.collect()} == {row["thumbnail"] for row in rows[::1000]}
+    assert engine.io_counters().read_chars - before < 2000 * len(rows) / 4

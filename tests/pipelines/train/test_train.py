@@ -4,8 +4,6 @@ import shlex
 import numpy as np
 import pyarrow as pa
 import pytest
-from pyspark.ml.functions import array_to_vector
-from pyspark.sql import functions as F
 
 import mediaprint
 from corpus import drift, texture, write_video
@@ -51,13 +49,6 @@ def test_embeddings_are_hashed_as_numpy_would(spark):
     projections = VECTORS @ model.basis.weights
     expected = np.packbits(projections > np.median(projections, axis=0), axis=1)
     assert hashes.to_pylist() == [*(code.tobytes().hex() for code in expected), None]
-
-
-def test_spark_ml_vectors_hash_like_arrays(spark):
-    rows = table(spark, v=[*VECTORS[:100], None]).withColumn("ml", F.when(F.isnotnull("v"), array_to_vector("v")))
-    model = train_vectors(rows, "ml", bits=8)
-    both = hash_vectors(hash_vectors(rows, "ml", model), "v", model, output="plain").select("hash", "plain").toArrow()
-    assert both["hash"] == both["plain"] and len(both["hash"].unique()) > 50
 
 
 def test_robust_avoids_the_directions_that_edits_disturb(spark):

@@ -1,12 +1,14 @@
 """The engine's operations on Sail."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 import pyarrow as pa
+from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -15,9 +17,10 @@ from mediaprint.engine.embedded.dialect import PRIVATE_PREFIX, translated
 from mediaprint.engine.interface import Engine, SqlFunction
 from mediaprint.engine.machine import cores
 from mediaprint.errors import MediaprintError
-from mediaprint.storage.delta import open_table, url_of
+from mediaprint.storage.delta import open_table, suits_datafusion, url_of
 from mediaprint.storage.store import canonical, is_s3
 
+log = logging.getLogger(__name__)
 # Sail's Delta writer escapes any other character again, and so writes to another folder.
 PLAIN_PATH = re.compile(r"[\w./=:+-]+", re.ASCII)
 SOURCES = "mediaprint_sources"
@@ -80,7 +83,9 @@ class Embedded(Engine):
         return nullcontext({})
 
     def optimise(self, table: str) -> None:
-        if opened := open_table(table):
+        if not suits_datafusion(table):
+            log.warning("The embedded engine cannot merge files in a folder whose name has [, ], ^ or |: %s", table)
+        elif opened := open_table(table):
             opened.optimize.compact()
 
     def live_source(self, path: str, format: str, pattern: str = "") -> str:
@@ -94,7 +99,8 @@ class Embedded(Engine):
     def create_view(self, name: str, query: str, database: str | None) -> None:
         """A temporary view would keep its tables' versions. This catalog ends with the session anyway."""
         if not database:
-            self.spark.catalog.dropTempView(name)
+            with suppress(AnalysisException):  # there was none
+                self.spark.catalog.dropTempView(name)
         self.spark.sql(f"CREATE OR REPLACE VIEW {qualified_name(database, name)} AS {query}")
 
     def create_function(self, function: SqlFunction, database: str | None) -> None:

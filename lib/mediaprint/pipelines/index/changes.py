@@ -15,6 +15,7 @@ from mediaprint.sources.listing import expand_containers, is_container, list_obj
 from mediaprint.sources.roots import Root
 
 log = logging.getLogger(__name__)
+HELD = ("status", "error", "media_id", "size")
 BROADCASTABLE_FILES = 100_000
 # What can change while the content does not.
 DETAILS = "xxhash64(array(source_id, object_id), map_keys(attributes), map_values(attributes))"
@@ -72,10 +73,14 @@ def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[
     files = files.where("NOT gone OR own.covered")
 
     usable = "own.media_id IS NOT NULL" if retry_failed else f"NOT own.status <=> '{UNAVAILABLE}'"
-    held = F.expr(f"IF(own.stamp = stamp AND {usable}, own, NULL)")
+    # Field by field: Sail reads the fields of a struct that a condition has made null.
+    held = {name: F.expr(f"IF(own.stamp = stamp AND {usable}, own.{name}, NULL)") for name in HELD}
     files = files.withColumns(
         {column: F.coalesce(column, held[column]) for column in ("status", "error")}
-        | {"media_id": F.coalesce(held.media_id, "other.media_id"), "size": F.coalesce(held.size, "other.size", "size")}
+        | {
+            "media_id": F.coalesce(held["media_id"], "other.media_id"),
+            "size": F.coalesce(held["size"], "other.size", "size"),
+        }
     )
     # Unknown contents would otherwise all meet in the one task that gets the null key.
     files = files.withColumn("key", F.coalesce("media_id", "path"))

@@ -48,8 +48,8 @@ def joined_parts(parts: DataFrame) -> DataFrame:
     """One fingerprint per video and model. If the store failed on any part, the status says so."""
 
     def pieces(column: str) -> str:
-        ordered = f"array_sort(collect_list(struct(part, {column} AS piece)), (a, b) -> a.part - b.part)"
-        return f"transform({ordered}, p -> p.piece)"
+        ordered = f"array_sort(collect_list(struct(part, {column})), (a, b) -> a.part - b.part)"
+        return f"transform({ordered}, p -> p.{column})"
 
     def flattened(column: str) -> F.Column:
         return F.expr(f"flatten(array_compact({pieces(column)}))").alias(column)

@@ -71,6 +71,11 @@ def estimate_hits(left: DataFrame, right: DataFrame | None, plan: JoinPlan, near
     return round(found * plan.recall * size.left_rows / max(1, len(probes)) / (2 if right is None else 1))
 
 
+def expected_seconds(size: JoinSize) -> float:
+    """Core-seconds of the quicker of an exact and a partitioned join, from the sizes alone."""
+    return min(size.scanning_seconds(size.pairs), *(_rough_seconds(size, count) for count in _CELL_COUNTS))
+
+
 def check_request(bits: int, radius: int, recall: float | None) -> None:
     if bits > LONGEST_CODE:
         raise MediaprintError(f"Codes of {bits} bits are too long to join: the limit is {LONGEST_CODE}.")

@@ -53,8 +53,8 @@ def sql(spark: SparkSession, query: str, lake: Location, *, once: bool = False) 
 
 def _cause(error: PySparkException) -> str:
     message = str(error).partition("\nJVM stacktrace")[0].partition(";\n")[0].partition("\n== SQL")[0]
-    if table := re.search(r"(?i)table or view (`\S+`) cannot be found|table (?:or view )?not found: (\S+)", message):
-        return f"There is no table {table[1] or table[2]}. The lake has {', '.join(sorted(VIEWS))}."
+    if table := re.search(r"TABLE_OR_VIEW_NOT_FOUND.*(?:view `(\S+)` cannot|not found: (\w\S*))", message):
+        return f"There is no table `{table[1] or table[2]}`. The lake has {', '.join(sorted(VIEWS))}."
     is_syntax = isinstance(error, ParseException | IllegalArgumentException)
     return "`sql` is read-only and takes one query. " * is_syntax + message
 

@@ -29,6 +29,13 @@ def status(spark: SparkSession, lake: str | os.PathLike[str]) -> DataFrame:
 
 def overview(lake: LakeFolder, spark: SparkSession | None) -> dict[str, list[dict[str, Any]]]:
     """The rows of `status`, the models and the latest runs."""
-    media = status(spark, lake.path).toArrow().to_pylist() if spark else query_rows(lake.path, STATUS)
+
+    def rows(query: str) -> list[dict[str, Any]]:
+        if spark is None:
+            return query_rows(lake.path, query) or []
+        from mediaprint.lake.lake import Lake
+
+        return Lake(spark, lake.path).query(query).toArrow().to_pylist()
+
     models = [{column: model[column] for column in MODEL_COLUMNS} for model in lake.model_descriptions()]
-    return {"media": media or [], "models": models, "runs": query_rows(lake.path, LATEST_RUNS) or []}
+    return {"media": rows(STATUS), "models": models, "runs": rows(LATEST_RUNS)}
