@@ -11,9 +11,11 @@ from mediaprint.engine.frames import among
 from mediaprint.engine.isolation import isolated_map
 from mediaprint.engine.rows import Row, frame_of, map_rows
 from mediaprint.engine.session import engine_of
+from mediaprint.errors import SetupError
 from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.contents import fingerprints_among
+from mediaprint.pipelines.index.reading import stopped_at
 from mediaprint.pipelines.lookup.comparing import Comparer
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import LOCATION
@@ -70,6 +72,8 @@ def _verdicts(
 
     def compare(rows: Iterator[Row]) -> Iterator[Row]:
         for pair, verdict in isolated_map(shared.value, rows, TIMEOUT_S):
+            if isinstance(verdict, SetupError):
+                raise stopped_at(pair["query"]["location"]["path"], verdict)
             yield pair | (verdict if isinstance(verdict, dict) else {"settled": False, "trouble": str(verdict)})
 
     return map_rows(engine_of(spark).in_order(pairs, tasks, task, order), compare, VERDICT)
