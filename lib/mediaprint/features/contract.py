@@ -29,11 +29,15 @@ class Features:
     """Subclasses are frozen dataclasses whose fields are their parameters, which a model's id covers."""
 
     name: ClassVar[str]
-    version: ClassVar[int] = 1  # covers decoding too: raise it when the same file would give other values
+    # Covers decoding too. When the same file would give other values, keep this class for the models that use it, and
+    # add one with the next version to the same module.
+    version: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]]  # of "image" and "video"
     probe_variants: ClassVar[tuple[int, ...]] = (0,)  # looked up among all the variants of other files
     # Set where a vector is a flattened matrix whose rows have units of their own. Training standardises each row.
     matrix_shape: ClassVar[tuple[int, int] | None] = None
+    # So many leading bits come from the steadiest directions alone. They are the cell that a code is looked up in.
+    cell_bits: ClassVar[int] = 0
 
     def of_still(self, still: Still) -> Vectors:
         raise NotImplementedError

@@ -45,6 +45,7 @@ class Keypoints:
 class LocalFeatures(Features):
     name: ClassVar[str] = "local"
     kinds: ClassVar[tuple[str, ...]] = ("image",)
+    cell_bits: ClassVar[int] = 16
 
     @property
     def symmetries(self) -> np.ndarray:

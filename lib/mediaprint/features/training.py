@@ -34,9 +34,18 @@ def training_set_of(features: Features, with_edits: bool, media: Any, row: Mappi
     if with_edits and part.contents.count:
         # Seeded by content, so a file gets the same edits in whichever task it lands.
         rng = np.random.default_rng(int(row["media_id"], 16))
-        for changes in (_still_changes if kind == "image" else _video_changes)(features, media, rng):
+        for changes in edit_changes(features, media, rng):
             part.changes.add(changes)
     return part
+
+
+def edit_changes(features: Features, media: Any, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """For one edited copy after another, rows of what the edit did to a vector."""
+    if features.name == "local":
+        from mediaprint.features.local_training import keypoint_changes
+
+        return keypoint_changes(media, rng)
+    return (_still_changes if media.info.kind == "image" else _video_changes)(features, media, rng)
 
 
 def _still_changes(features: Any, still: Still, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -47,7 +47,9 @@ def text(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     image = Image.fromarray(rgb)
     for _ in range(rng.integers(1, 3)):
         centre = (rng.uniform(0.3, 0.7) * image.width, rng.uniform(0.08, 0.92) * image.height)
-        _write(image, centre, rng.uniform(0.06, 0.14) * image.height, _colour(rng), rng, int(rng.integers(0, 3)))
+        write_words(
+            image, centre, rng.uniform(0.06, 0.14) * image.height, random_colour(rng), rng, int(rng.integers(0, 3))
+        )
     return np.asarray(image)
 
 
@@ -57,23 +59,23 @@ def logo(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     left, top = rng.uniform(0, image.width - width), rng.uniform(0, image.height - height)
     draw = ImageDraw.Draw(image, "RGBA")
     shape = draw.ellipse if rng.random() < 0.5 else draw.rectangle
-    shape((left, top, left + width, top + height), (*_colour(rng), int(rng.integers(160, 256))))
+    shape((left, top, left + width, top + height), (*random_colour(rng), int(rng.integers(160, 256))))
     font = ImageFont.load_default(max(4, min(width, height) / 2))
-    draw.text((left + width / 2, top + height / 2), "TV", _colour(rng), font, "mm")
+    draw.text((left + width / 2, top + height / 2), "TV", random_colour(rng), font, "mm")
     return np.asarray(image)
 
 
 def border(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     sides = ((1, 1), (1, 1), (1, 0), (0, 1))[rng.integers(4)]
     down, across = (rng.uniform(0.03, 0.2, 2) * rgb.shape[:2] * sides).astype(int)
-    return cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=_colour(rng))
+    return cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=random_colour(rng))
 
 
 def caption(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A bar of text, added above or below."""
-    bar = Image.new("RGB", (rgb.shape[1], max(1, int(rng.uniform(0.1, 0.25) * len(rgb)))), ground := _colour(rng))
+    bar = Image.new("RGB", (rgb.shape[1], max(1, int(rng.uniform(0.1, 0.25) * len(rgb)))), ground := random_colour(rng))
     ink = (0, 0, 0) if sum(ground) > 380 else (255, 255, 255)
-    _write(bar, (bar.width / 2, bar.height / 2), rng.uniform(0.3, 0.6) * bar.height, ink, rng)
+    write_words(bar, (bar.width / 2, bar.height / 2), rng.uniform(0.3, 0.6) * bar.height, ink, rng)
     return np.vstack([np.asarray(bar), rgb][:: rng.choice([-1, 1])])
 
 
@@ -87,7 +89,9 @@ def deep_crop(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def rotate(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     angle, expand = rng.uniform(1, 6) * rng.choice([-1, 1]), rng.random() < 0.3
-    return np.asarray(Image.fromarray(rgb).rotate(angle, Image.Resampling.BILINEAR, expand, fillcolor=_colour(rng)))
+    return np.asarray(
+        Image.fromarray(rgb).rotate(angle, Image.Resampling.BILINEAR, expand, fillcolor=random_colour(rng))
+    )
 
 
 def mirror(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -137,7 +141,7 @@ def _cropped(rgb: np.ndarray, shares: np.ndarray, rng: np.random.Generator) -> n
     return np.ascontiguousarray(rgb[top : top + height, left : left + width])
 
 
-def _write(
+def write_words(
     image: Image.Image,
     centre: tuple[float, float],
     size: float,
@@ -149,7 +153,7 @@ def _write(
     ImageDraw.Draw(image).text(centre, words, ink, font, "mm", stroke_width=outline, stroke_fill="black")
 
 
-def _colour(rng: np.random.Generator) -> tuple[int, ...]:
+def random_colour(rng: np.random.Generator) -> tuple[int, ...]:
     """Black, white or any colour, equally often."""
     return ((0, 0, 0), (255, 255, 255), tuple(rng.integers(0, 256, 3).tolist()))[rng.integers(3)]
 

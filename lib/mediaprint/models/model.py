@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mediaprint.errors import MediaprintError, UnreadableMedia
+from mediaprint.errors import UnreadableMedia
 from mediaprint.features.contract import Features
 from mediaprint.features.registry import features_named
 from mediaprint.fingerprint import Fingerprint
@@ -83,9 +83,7 @@ class Model:
     def from_bytes(data: bytes) -> Model:
         arrays = dict(np.load(io.BytesIO(data)))
         header = json.loads(str(arrays.pop("header")))
-        features = features_named(header["features"], **header["parameters"])
-        if features.version != header["version"]:
-            raise MediaprintError(f"The model {header['name']} was made by a newer mediaprint: upgrade to use it.")
+        features = features_named(header["features"], header["version"], **header["parameters"])
         basis = Basis(**arrays) if arrays else None
         return Model(header["name"], features, header["bits"], header["radius"], basis, header["training"])
 

@@ -1,17 +1,18 @@
 """A model from the summary of its training set."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import accumulate
 
 from mediaprint.errors import MediaprintError
 from mediaprint.features.contract import Features
 from mediaprint.models.model import Model
-from mediaprint.projection.fitting import fit_basis, row_scales
+from mediaprint.projection.fitting import fit_basis, joined, row_scales
 from mediaprint.projection.recipe import Recipe
 from mediaprint.projection.summary import Summary
 
 CHANCE_PAIRS = 1_000_000
+LOCAL_BITS = 128  # the look-up of local codes compares two machine words
 
 
 def trained_model(
@@ -23,12 +24,24 @@ def trained_model(
     radius: int | None = None,
 ) -> Model:
     shape, symmetries = features.matrix_shape, getattr(features, "symmetries", None)
-    basis = fit_basis(recipe, contents, changes, matrix_shape=shape, symmetries=symmetries)
+    parts = [
+        fit_basis(replace(recipe, bits=bits), contents, changes, matrix_shape=shape, symmetries=symmetries)
+        for bits in _part_sizes(features, recipe)
+    ]
+    basis = joined(*parts) if len(parts) > 1 else parts[0]
     training = {**asdict(recipe), "vectors": contents.count, "edited_vectors": changes.count if changes else 0}
     training["keyed"] = bool(training.pop("key"))  # the key may be a secret
     if shape and contents.spread:
         training["row_scales"] = [float(f"{scale:.6g}") for scale in row_scales(contents.spread, shape)[:: shape[1]]]
     return Model(name, features, recipe.bits, checked_radius(radius, recipe.bits), basis, training)
+
+
+def _part_sizes(features: Features, recipe: Recipe) -> tuple[int, ...]:
+    if not features.cell_bits:
+        return (recipe.bits,)
+    if recipe.method != "robust" or recipe.bits != LOCAL_BITS:
+        raise MediaprintError(f"{features.name} features need --method robust and --bits {LOCAL_BITS}.")
+    return features.cell_bits, recipe.bits - features.cell_bits
 
 
 def checked_radius(radius: int | None, bits: int) -> int:

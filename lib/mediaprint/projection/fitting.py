@@ -41,6 +41,16 @@ def fit_basis(
     return _with_thresholds(replace(basis, weights=basis.weights / scales[:, None]), recipe, sample)
 
 
+def joined(first: Basis, second: Basis) -> Basis:
+    """The bits of one robust basis, followed by those of another."""
+    assert first.orientations is not None and second.orientations is not None
+    return Basis(
+        np.hstack([first.weights, second.weights]),
+        np.concatenate([first.thresholds, second.thresholds]),
+        np.hstack([first.orientations, second.orientations + len(first.thresholds)]),
+    )
+
+
 def row_scales(spread: Spread, matrix_shape: tuple[int, int] | None) -> np.ndarray:
     """Per value, the standard deviation of its row in the feature matrix; 1 where there is no matrix."""
     if matrix_shape is None:

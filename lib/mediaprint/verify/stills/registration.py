@@ -6,6 +6,9 @@ import cv2
 import numpy as np
 
 from mediaprint.media.thumbnails import resized
+from mediaprint.verify.stills.evidence import Evidence, weighted_median
+from mediaprint.verify.stills.strangers import look_alike, share_a_template
+from mediaprint.verify.stills.thresholds import THRESHOLDS
 
 Window = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a picture
 
@@ -14,13 +17,11 @@ _COARSE_STEPS, _FINE_STEPS = 20, 6
 _HOPELESS = 0.4  # coarse correlation
 _BLOCK = 8
 _FAINT = 1.5  # grey levels of detail that noise and compression can add or remove
-_LEAST_OVERLAP = 0.6
-_LEAST_CORRELATION = 0.8
 _NOISE, _BOLD = 40.0, 20.0  # energies of detail, in squared grey levels
 
 
 def agreement(part: np.ndarray, whole: np.ndarray, window: Window) -> float:
-    """From 0 to 1, once `part` is moved from about `window` of `whole` to where it fits best."""
+    """From 0 to 1, once `part` is moved from about `window` of `whole` to where it fits best. 0 for strangers."""
     left, top, right, bottom = window
     warp = np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
     fit, warp = _refined(*_at_one_scale(part, whole, warp, _COARSE_SIDE), warp, _COARSE_STEPS)
@@ -72,30 +73,32 @@ def _in_pixels(warp: np.ndarray, part: np.ndarray, whole: np.ndarray) -> np.ndar
 
 
 def _detail_agreement(part: np.ndarray, whole: np.ndarray, warp: np.ndarray) -> float:
-    """How well the typical block agrees. An overlay spoils some blocks wholly; a look-alike spoils most a little."""
     moving, size = _in_pixels(warp, part, whole), part.shape[::-1]
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     laid = cv2.warpAffine(whole, moving, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    inside = _block_means(cv2.warpAffine(np.ones_like(whole), moving, size, flags=cv2.WARP_INVERSE_MAP)) > 0.85
+    inside = cv2.warpAffine(np.ones_like(whole), moving, size, flags=cv2.WARP_INVERSE_MAP)
+    score = _typical_block(part, laid, _block_means(inside) > 0.85)
+    if score < THRESHOLDS.least_agreement:
+        return score
+    evidence = Evidence.of(part, laid, inside > 0.9)
+    return 0.0 if share_a_template(evidence) or look_alike(evidence) else score
+
+
+def _typical_block(part: np.ndarray, laid: np.ndarray, inside: np.ndarray) -> float:
+    """How well the typical block agrees. An overlay spoils some blocks wholly; a look-alike spoils most a little."""
     one, other = _detail(part), _detail(laid)
     energies = np.stack([_block_means(one * one), _block_means(other * other)])
     textured = inside & (energies.max(axis=0) > _FAINT**2)
-    if inside.mean() < _LEAST_OVERLAP:
+    if inside.mean() < THRESHOLDS.least_overlap:
         return 0.0
     if not textured.any():  # fog, dusk or a sky: faint detail is all there is
         textured = inside
     shared, energies = _block_means(one * other)[textured], energies[:, textured]
     possible, weaker = np.sqrt(energies[0] * energies[1]) + 1e-3, energies.min(axis=0) + 1e-3
-    if _weighted_median(shared / possible, weaker / (weaker + 1)) < _LEAST_CORRELATION:
+    if weighted_median(shared / possible, weaker / (weaker + 1)) < THRESHOLDS.least_correlation:
         return 0.0
     # Noise explains a poor correlation of faint detail, but not of bold detail.
-    return _weighted_median((shared + _NOISE) / (possible + _NOISE), weaker / (weaker + _BOLD))
-
-
-def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
-    order = np.argsort(values)
-    running = np.cumsum(weights[order])
-    return float(values[order[np.searchsorted(running, running[-1] / 2)]])
+    return weighted_median((shared + _NOISE) / (possible + _NOISE), weaker / (weaker + _BOLD))
 
 
 def _detail(picture: np.ndarray) -> np.ndarray:

@@ -1,0 +1,39 @@
+"""Why two pictures that agree in most places may still be two pictures."""
+
+import numpy as np
+
+from mediaprint.media.borders import Box
+from mediaprint.verify.stills.evidence import Evidence, ground_share, solid
+from mediaprint.verify.stills.thresholds import THRESHOLDS
+
+_BORDER_TOLERANCE, _SMALLEST_PICTURE = 8, 13  # grey levels; pixels each way
+
+
+def share_a_template(evidence: Evidence) -> bool:
+    """They agree in a frame, backdrop, bar or watermark, and differ in the picture that goes with it."""
+    has_patch = evidence.largest_patch > THRESHOLDS.least_patch
+    most_central = THRESHOLDS.most_central_patch if has_patch else THRESHOLDS.most_central_difference
+    if evidence.central_difference > most_central:
+        return True
+    is_large = evidence.largest_patch > THRESHOLDS.largest_patch
+    return evidence.own_detail > (THRESHOLDS.own_in_patch if is_large else THRESHOLDS.most_own)
+
+
+def look_alike(evidence: Evidence) -> bool:
+    """They differ in small ways that no overlay explains: two products in one pose, or one form filled in twice."""
+    likeness = evidence.likeness(evidence.uncovered)
+    if likeness < THRESHOLDS.least_likeness:
+        return True
+    is_page = min(map(ground_share, evidence.pictures)) > THRESHOLDS.page_ground
+    return evidence.stray > THRESHOLDS.most_stray and (is_page or likeness < THRESHOLDS.exact_likeness)
+
+
+def border_holds_a_picture(grey: np.ndarray, box: Box) -> bool:
+    """Whether what was taken for a caption bar has a solid area in it, as the photo at the top of a card does."""
+    left, top, right, bottom = box
+    for strip in (grey[:top], grey[bottom:][::-1], grey[:, :left].T, grey[:, right:].T[::-1]):
+        if len(strip) > _SMALLEST_PICTURE:
+            marked = np.abs(strip - np.median(strip[0])) > _BORDER_TOLERANCE
+            if solid(np.ascontiguousarray(marked), _SMALLEST_PICTURE).any():
+                return True
+    return False
