@@ -66,7 +66,7 @@ class GradientFeatures(Features):
     def of_video(self, video: Video, start_s: float, end_s: float) -> Iterator[Vectors]:
         from mediaprint.features.gradient_video import video_vectors
 
-        return video_vectors(video, start_s, end_s)
+        return video_vectors(video, start_s, end_s, describe)
 
     def training_pair(self, original: Still, edited: Still) -> np.ndarray | None:
         """What the edit changes, between the two variants that lie nearest."""

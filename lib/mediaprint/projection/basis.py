@@ -24,8 +24,8 @@ class Basis:
 
     def project(self, values: np.ndarray) -> np.ndarray:
         weights, weight_steps = self._whole_weights
-        whole, steps = whole_rows(values, EXACT_BITS - WEIGHT_BITS - len(weights).bit_length())
-        projections = whole @ weights
+        whole, steps = whole_rows(values, EXACT_BITS - WEIGHT_BITS - weights.shape[1].bit_length())
+        projections = np.ascontiguousarray((weights @ whole.T).T)  # for a few rows, twice as fast as the other way
         projections *= steps
         projections *= weight_steps
         return projections
@@ -33,7 +33,7 @@ class Basis:
     @cached_property
     def _whole_weights(self) -> tuple[np.ndarray, np.ndarray]:
         whole, steps = whole_rows(self.weights.T, WEIGHT_BITS)
-        return np.ascontiguousarray(whole.T), steps.T
+        return np.ascontiguousarray(whole), steps.T
 
 
 def whole_rows(rows: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Media stored in a Parquet column: plain binary (img2dataset) or a struct with `bytes` (Hugging Face)."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, count, islice, repeat
 from typing import Any
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mediaprint.errors import MediaprintError
+from mediaprint.media.sniff import HEAD_BYTES, is_media
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import Member
 from mediaprint.storage.store import store_of
@@ -65,6 +67,17 @@ def list_cells(file: str, layout: Layout) -> Iterator[Member]:
         if has_name and not id_column:
             described["source_id"] = (record[column] or {}).get("path")
         yield {**described, "path": cell_path(file, column, row), "position": row, "size": size}
+
+
+def columns_unless_media(file: str) -> list[str] | None:
+    """Its column names, or None if its first rows hold media. The thumbnails in a result of ours are not that."""
+    with suppress(pa.ArrowException, OSError), store_of(file).open(file) as stream:
+        table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        binary = [field.name for field in table.schema_arrow if _holds_bytes(field.type) and field.name != "thumbnail"]
+        rows = (row for batch in islice(table.iter_batches(BATCH_ROWS, columns=binary), 8) for row in batch.to_pylist())
+        holds_media = any(is_media(bytes_of(cell)[:HEAD_BYTES]) for row in rows for cell in row.values())
+        return None if holds_media else table.schema_arrow.names
+    return []
 
 
 def read_cell(location: Mapping[str, Any]) -> bytes:

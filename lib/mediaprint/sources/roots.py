@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from mediaprint.errors import MediaprintError
+from mediaprint.storage import in_use
 from mediaprint.storage.store import LAKE_MARKER, Entry, canonical, find, store_of
 
 Source = str | os.PathLike[str]
@@ -57,7 +58,7 @@ def resolve_roots(sources: Sources) -> list[Root]:
 
 
 def _roots_of(source: str) -> Iterator[Root]:
-    path = canonical(source)
+    in_use.sources.add(path := canonical(source))
     if entry := find(path):  # a name that exists is never a pattern
         yield Root(path, entry)
     elif braces := BRACES.search(source):
