@@ -52,6 +52,9 @@ class Keyframes:
         time_s, data = float(self.time_s[row]), self._pieces[row].ravel()
         return Keyframe(time_s, data[:4] / 255, np.asarray(cv2.imdecode(data[4:], cv2.IMREAD_GRAYSCALE)))
 
+    def nearest(self, time_s: float) -> Keyframe:
+        return self.at(int(np.abs(self.time_s - time_s).argmin()))
+
     def between(self, start_s: float, end_s: float, most: int) -> list[Keyframe]:
         """At most so many, evenly spread."""
         rows = np.arange(*np.searchsorted(self.time_s, [start_s, end_s]))

@@ -18,9 +18,13 @@ def square_of(grey: np.ndarray, box: Box) -> np.ndarray:
 
 
 def sketch_of(square: np.ndarray, box: Box, frame_shape: tuple[int, ...], time_s: float) -> bytes:
-    """One record. The blur keeps a sketch much the same when the picture shifts by part of a cell."""
-    pixels = cv2.resize(cv2.blur(square, (3, 3)), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return np.array((time_s, box_shares(box, frame_shape), pixels), SKETCH).tobytes()
+    """One record."""
+    return np.array((time_s, box_shares(box, frame_shape), sketch_pixels(square)), SKETCH).tobytes()
+
+
+def sketch_pixels(square: np.ndarray) -> np.ndarray:
+    """The blur keeps a sketch much the same when the picture shifts by part of a cell."""
+    return cv2.resize(cv2.blur(square, (3, 3)), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
 
 def box_shares(box: Box, frame_shape: tuple[int, ...]) -> list[int]:

@@ -95,7 +95,7 @@ def _shared(query: np.ndarray, reference: np.ndarray, placements: Placements) ->
         left, top, right, bottom = sketches["box"][len(sketches) // 2] / 255
         corners = cv2.invertAffineTransform(placement[:2]) @ np.array([[left, right], [top, bottom], [1, 1]])
         low, high = np.maximum(low, corners.min(axis=1)), np.minimum(high, corners.max(axis=1))
-    view = _onto(*low, *high) if (high - low).min() > 0.2 else np.eye(3)
+    view = onto(*low, *high) if (high - low).min() > 0.2 else np.eye(3)
     return placements[0] @ view, placements[1] @ view
 
 
@@ -117,20 +117,20 @@ def _high_pass() -> np.ndarray:
 
 def _parts(sketches: np.ndarray) -> list[np.ndarray]:
     box = sketches["box"][len(sketches) // 2] / 255
-    return [np.eye(3)] if (box[2:] - box[:2]).min() > 0.95 else [_onto(*box), np.eye(3)]
+    return [np.eye(3)] if (box[2:] - box[:2]).min() > 0.95 else [onto(*box), np.eye(3)]
 
 
-def _onto(left: float, top: float, right: float, bottom: float) -> np.ndarray:
+def onto(left: float, top: float, right: float, bottom: float) -> np.ndarray:
     return np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
 
 
 def _zoom(kept: float) -> np.ndarray:
     margin = (1 - kept) / 2
-    return _onto(margin, margin, 1 - margin, 1 - margin)
+    return onto(margin, margin, 1 - margin, 1 - margin)
 
 
 def _orientation(orientation: int) -> np.ndarray:
     """Takes a point of `orient(picture, orientation)` back to the picture."""
     mirror, flip = float(bool(orientation & MIRROR)), float(bool(orientation & FLIP))
-    unflipped = _onto(mirror, flip, 1 - mirror, 1 - flip)
+    unflipped = onto(mirror, flip, 1 - mirror, 1 - flip)
     return unflipped[[1, 0, 2]] if orientation & TRANSPOSE else unflipped

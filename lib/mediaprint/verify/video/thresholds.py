@@ -31,6 +31,7 @@ class Thresholds:
 
     by_sketches: Standards = Standards(((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
     by_codes: Standards = Standards(((0.5, 0.35), (0.62, 0.22)), 0.85)
+    by_region: Standards = Standards(((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
     unlike: float = 0.4  # the likeness of looks that is evidence neither way
     worth_fitting: float = 0.45  # the likeness of a seed's two frames
     calm: float = 0.3  # below this mean activity, motion is too faint to confirm anything
@@ -39,6 +40,12 @@ class Thresholds:
     brevity_cost: float = 0.3  # how much better the motion of the briefest segment has to agree
     retiming_cost: float = 0.03  # and that of one which is much slower, much faster or reversed
     rival_margin: float = 0.05  # of the score, by which a second place of the same footage may fall short
+
+    least_region: float = 0.22  # the share of either picture that two videos must have in common
+    # The likeness of keyframes: at an anchor; in the region of a segment that moves; in all of one that does not.
+    worth_sketching: float = 0.45
+    moving_region: float = 0.5
+    calm_region: float = 0.75
 
     # The likeness that a still needs with equal codes, and with codes at the edge of the radius.
     still_look: tuple[float, float] = (0.72, 0.97)
