@@ -7,7 +7,6 @@ from itertools import groupby
 import numpy as np
 
 from mediaprint.features.contract import Vectors
-from mediaprint.features.gradient import describe
 from mediaprint.media.active_picture import Box, active_box
 from mediaprint.media.keyframes import PERIOD_S, keyframe_of
 from mediaprint.media.sketches import sketch_of, square_of
@@ -24,7 +23,7 @@ _CROPS = {0: (16, 0.85), 2: (17, 0.72)}
 Describer = Callable[[np.ndarray], np.ndarray | None]  # gives None for a blank picture
 
 
-def video_vectors(video: Video, start_s: float, end_s: float, describe: Describer = describe) -> Iterator[Vectors]:
+def video_vectors(video: Video, start_s: float, end_s: float, describe: Describer) -> Iterator[Vectors]:
     first_s = start_s // WINDOW_S * WINDOW_S
     last_s = end_s if math.isinf(end_s) else math.ceil(end_s / WINDOW_S) * WINDOW_S
     frames = video.frames(RATE, first_s, last_s, _SIDE, SLACK_S)

@@ -13,7 +13,7 @@ from mediaprint.media.active_picture import Box
 from mediaprint.media.sketches import SIDE, SKETCH, box_shares, is_sketch
 
 PERIOD_S = 2
-AREA_SIDE = 104  # of a square with a keyframe's area
+AREA_SIDE = 96  # of a square with a keyframe's area
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 40, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 

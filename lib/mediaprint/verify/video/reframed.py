@@ -99,7 +99,6 @@ class ReframedPair:
         found = []
         for segment in self._segments(view, query_s, keyframe.time_s):
             checked, likeness, whole_likeness = self._checked(view, segment)
-            DEBUG and print("   check", round(likeness, 2), round(whole_likeness, 2), segment.calm, view.cells, checked.cells, segment.query, segment.reference, round(segment.score, 2))
             if whole_likeness >= THRESHOLDS.calm_region if segment.calm else likeness >= THRESHOLDS.moving_region:
                 query_region, reference_region = _regions(checked)
                 match = segment.as_match(anchor.distance, True)
@@ -179,7 +178,6 @@ class ReframedPair:
         )
         return View(view.box, best.warp, cells), likeness, whole_likeness
 
-DEBUG = False
 
 def _support(overlay: Overlay) -> float:
     return float(np.maximum(overlay.votes, 0).sum())
