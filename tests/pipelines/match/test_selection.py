@@ -7,8 +7,8 @@ from mediaprint.pipelines.match.selection import Selection
 
 COLUMNS = """
     query_path STRING, reference_path STRING, reference_collection STRING, relation STRING, score DOUBLE, distance INT,
-    query_start_s DOUBLE, query_end_s DOUBLE, reference_start_s DOUBLE, query_coverage DOUBLE, reference_coverage DOUBLE,
-    query_region STRUCT<left: DOUBLE, top: DOUBLE, right: DOUBLE, bottom: DOUBLE>"""
+    query_start_s DOUBLE, query_end_s DOUBLE, reference_start_s DOUBLE, query_coverage DOUBLE,
+    reference_coverage DOUBLE, query_region STRUCT<left: DOUBLE, top: DOUBLE, right: DOUBLE, bottom: DOUBLE>"""
 
 
 def row(query, reference, score=0.9, span=None, coverage=None, half=None, collection="default"):

@@ -20,9 +20,7 @@ from mediaprint.storage.store import find, write_bytes
 log = logging.getLogger(__name__)
 DONE = "keyframes.done"  # spares every later run a scan of the thumbnails
 BATCH_S = 20 * 3600  # of video between two commits
-_KEYS = ["media_id", "model"]
-# A thumbnail with keyframes opens with one, and the box of its first record, after the 8 bytes of its time, is empty.
-_LACKS_KEYFRAMES = "kind = 'video' AND thumbnail IS NOT NULL AND hex(substring(thumbnail, 9, 4)) != '00000000'"
+_KEYS, _KEY_TYPES = ["media_id", "model"], "media_id STRING, model STRING"
 
 
 @contextmanager
@@ -40,7 +38,8 @@ def _read_again(run: Run) -> int:
     """Returns how many videos still have no keyframes."""
     lake = run.lake
     files = lake.read("files").select("media_id", *LOCATION)
-    lacking = lake.read("fingerprints").where(_LACKS_KEYFRAMES).select(*_KEYS, "duration_s")
+    videos = lake.read("fingerprints").where("kind = 'video' AND thumbnail IS NOT NULL")
+    lacking = map_rows(videos.select(*_KEYS, "duration_s", "thumbnail"), _lacking, f"{_KEY_TYPES}, duration_s DOUBLE")
     lacking = run.scratch.materialise(lacking.join(files, "media_id", "semi"))
     count, seconds = lacking.agg(F.count("*"), F.sum("duration_s")).collect()[0]
     if not count:
@@ -49,12 +48,18 @@ def _read_again(run: Run) -> int:
     batches, renewed = max(1, math.ceil((seconds or 0) / BATCH_S)), 0
     with run.log.phase("keyframes", f"Reading {count:,} videos again"):
         for batch in range(batches):
-            videos = lacking.where(F.pmod(F.xxhash64("media_id"), F.lit(batches)) == batch)
-            renewed += _renew(run, videos.join(files, "media_id").withColumn("indexed_id", F.col("media_id")))
+            some = lacking.where(F.pmod(F.xxhash64("media_id"), F.lit(batches)) == batch)
+            renewed += _renew(run, some.join(files, "media_id").withColumn("indexed_id", F.col("media_id")))
     run.log.summary["read_again"] = renewed
     if renewed < count:
         log.warning("%d of them could not be read where they were. They match as whole frames only.", count - renewed)
     return count - renewed
+
+
+def _lacking(rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    from mediaprint.media.keyframes import Keyframes
+
+    return (row for row in rows if not Keyframes(row["thumbnail"]))
 
 
 def _renew(run: Run, files: DataFrame) -> int:
@@ -66,7 +71,7 @@ def _renew(run: Run, files: DataFrame) -> int:
             if isinstance(thumbnail, bytes):
                 yield row | {"thumbnail": thumbnail}
 
-    thumbnails = map_rows(engine.spread(files, 4 * engine.slots), read, "media_id STRING, model STRING, thumbnail BINARY")
+    thumbnails = map_rows(engine.spread(files, 4 * engine.slots), read, f"{_KEY_TYPES}, thumbnail BINARY")
     thumbnails = run.scratch.materialise(thumbnails.dropDuplicates(_KEYS))
     if count := thumbnails.count():
         lake.upsert("fingerprints", lake.read("fingerprints").drop("thumbnail").join(thumbnails, _KEYS), _KEYS)

@@ -102,7 +102,9 @@ class ReframedPair:
             if whole_likeness >= THRESHOLDS.calm_region if segment.calm else likeness >= THRESHOLDS.moving_region:
                 query_region, reference_region = _regions(checked)
                 match = segment.as_match(anchor.distance, True)
-                found.append(Found(segment, replace(match, query_region=query_region, reference_region=reference_region)))
+                found.append(
+                    Found(segment, replace(match, query_region=query_region, reference_region=reference_region))
+                )
         return found
 
     def _closest_frame(self, keyframe: Keyframe, near_s: float, warp: np.ndarray) -> tuple[float, Overlay | None]:
