@@ -20,6 +20,9 @@ def report(
         int, typer.Option(help="How many groups and matches to show.", min=1, max=LARGEST_SAMPLE)
     ] = DEFAULT_SAMPLE,
     pictures: Annotated[bool | None, typer.Option(help=PICTURES_HELP, show_default=False)] = None,
+    where: Annotated[
+        str | None, typer.Option(help="A SQL condition on the columns of `decisions` or of `matches`.")
+    ] = None,
 ) -> None:
     """Write a lake's latest results as one HTML page that works offline."""
     from mediaprint.lake.folder import LakeFolder
@@ -29,5 +32,5 @@ def report(
     check_page_path(output)
     LakeFolder(lake)  # a wrong path needs no JVM to tell
     sections = [name.value for name in section or ()]
-    written = write_report(spark_for(lake), lake, output, sections, sample=sample, pictures=pictures)
+    written = write_report(spark_for(lake), lake, output, sections, sample=sample, pictures=pictures, where=where)
     typer.echo(json.dumps(written.collect()[0].asDict()) if state.json else f"Wrote {output}")

@@ -6,6 +6,13 @@ import pandas as pd
 
 from mediaprint.models.model import Model
 from mediaprint.report.collision_plots import bit_correlations, bucket_sizes, collision_curves, projection_matrices
+from mediaprint.report.sweep_plot import sweep_curves
+
+
+def sweep_section(sweep: pd.DataFrame) -> dict[str, Any]:
+    best, chosen = sweep[sweep.recommended].iloc[0], sweep[sweep.chosen].sort_values(["method", "bits", "model"])
+    figures = {"Recall against false candidates, as the radius grows": sweep_curves(sweep)}
+    return {"run_id": best.run_id, "advice": best.advice, "rows": chosen.to_dict("records"), "figures": figures}
 
 
 def collision_section(

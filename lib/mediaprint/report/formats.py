@@ -21,6 +21,11 @@ def number(value: float | None, places: int = 0) -> str:
     return NOTHING if value is None or math.isnan(value) else f"{value:,.{places}f}"
 
 
+def rounded(value: float) -> str:
+    """To two digits."""
+    return f"{float(f'{value:.2g}'):,.0f}" if value >= 9.95 else f"{value:.2g}"
+
+
 def percent(value: float | None, places: int = 1) -> str:
     return NOTHING if value is None or math.isnan(value) else f"{value:.{places}%}"
 
@@ -54,5 +59,6 @@ def figure_uri(figure: Figure) -> str:
 
 
 FILTERS = {
-    format.__name__: format for format in (number, percent, counted, clock, visible, run_time, data_uri, figure_uri)
+    format.__name__: format
+    for format in (number, rounded, percent, counted, clock, visible, run_time, data_uri, figure_uri)
 }

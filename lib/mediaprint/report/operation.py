@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.rows import Row, frame_of
+from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.tables.evaluation import EVALUATION_COLUMNS
@@ -19,6 +20,7 @@ from mediaprint.sources.roots import as_list
 from mediaprint.storage.store import canonical
 
 COLLISION_RUNS = 8
+RESULTS = {"dedup": "decisions", "match": "matches"}
 
 
 def write_report(
@@ -29,25 +31,30 @@ def write_report(
     *,
     sample: int = DEFAULT_SAMPLE,
     pictures: bool | None = None,
+    where: str | None = None,
 ) -> DataFrame:
     """Write the page, and return one row with its path and size. `sample` is how many groups and matches it shows.
 
+    `where` is a SQL condition on the columns of `decisions` or of `matches`.
     Unless `pictures` is True, a lake that stores no thumbnails gets none, and nor does a file that matched a hash list.
     """
     sections = as_list(sections) or REPORT_SECTIONS
     _check(path, sections, sample)
     store, gallery = Lake(spark, lake), Gallery()
     runs = _latest_runs(store, sections)
-    content: Row = {"lake": store.path, "runs": runs, "overview": overview(store, "match" in runs)}
-    if "dedup" in runs:
-        content["dedup"] = dedup_sample(store, gallery, sample)
-    if "match" in runs:
-        content["match"] = match_sample(store, gallery, sample)
+    content: dict[str, Any] = {"lake": store.path, "runs": runs, "overview": overview(store, "match" in runs)}
+    results = {name: store.view(name) for command, name in RESULTS.items() if command in runs}
+    passing = _passing(results, where) if where else results
+    content |= {"where": where, "unfiltered": sorted(results.keys() - passing.keys())}
+    if "decisions" in passing:
+        content["dedup"] = dedup_sample(results["decisions"], passing["decisions"] if where else None, gallery, sample)
+    if "matches" in passing:
+        content["match"] = match_sample(passing["matches"], gallery, sample)
     if "collisions" in runs:
-        content["collisions"] = _collisions(store)
+        content |= {"collisions": _collisions(store), "sweep": _sweep(store)}
     if "evaluate" in runs:
         content["evaluation"] = _evaluation([store.view(table) for table in EVALUATION_COLUMNS])
-    files = [file for file in gallery.files.values() if file.media_id]
+    files = gallery.media
     _withhold_pictures(store, files, pictures)
     fetch_pictures(store, files)
     size = write_page(path, content | {"folder": gallery.shorten_paths()})
@@ -73,6 +80,20 @@ def _latest_runs(lake: Lake, commands: Sequence[str]) -> dict[str, str]:
     return dict(finished.groupBy("command").agg(F.max("run_id")).collect())
 
 
+def _passing(results: dict[str, DataFrame], where: str) -> dict[str, DataFrame]:
+    """The rows that meet the condition, of each result that has its columns."""
+    passing, causes = {}, []
+    for name, rows in results.items():
+        try:
+            passing[name] = rows.where(where).localCheckpoint()
+        except PySparkException as error:
+            causes.append(f"On {name}: {str(error).splitlines()[0]}")
+    if not passing:
+        cause = " ".join(causes) or "The report has neither."
+        raise MediaprintError(f"The filter must be a SQL condition on `decisions` or `matches`. {cause}")
+    return passing
+
+
 def _withhold_pictures(lake: Lake, files: list[Shown], wanted: bool | None) -> None:
     if wanted or not files:
         return
@@ -83,13 +104,19 @@ def _withhold_pictures(lake: Lake, files: list[Shown], wanted: bool | None) -> N
         listed = {row[0] for row in matches.select("query_media_id").distinct().collect()}
         files = [file for file in files if file.media_id in listed]
     for file in files:
-        file.pictures, file.note = {}, "picture withheld"
+        file.withhold()
 
 
 def _evaluation(tables: Sequence[DataFrame]) -> Any:
     from mediaprint.report.evaluation_section import evaluation_section
 
     return evaluation_section(*map(rows_of, tables))
+
+
+def _sweep(lake: Lake) -> Any:
+    from mediaprint.report.collision_section import sweep_section
+
+    return sweep_section(lake.view("collision_sweep").toPandas()) if lake.has_rows("collision_sweeps") else None
 
 
 def _collisions(lake: Lake) -> Any:

@@ -1,7 +1,7 @@
 """Small colour pictures of a source, for the page. This runs in the decoding process."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,15 @@ def previews_of(file: Mapping[str, Any]) -> list[bytes]:
     if file["stamp"] is None or not is_unchanged(file):
         raise StoreError("changed or missing")
     with Content({column: file[column] for column in LOCATION}).open() as source:
-        media: Any = open_media(source)
-        if media.info.kind == "image":
-            return [preview(media.rgb(SIDE))] * len(file["times"])
-        middle_s = (file["duration_s"] or 0) / 2
-        return [preview(media.frame_at(middle_s if time_s is None else time_s)) for time_s in file["times"]]
+        return previews_at(open_media(source), file["times"])
+
+
+def previews_at(media: Any, times: Sequence[float | None]) -> list[bytes]:
+    """For a video, None stands for its middle."""
+    if media.info.kind == "image":
+        return [preview(media.rgb(SIDE))] * len(times)
+    middle_s = (media.info.duration_s or 0) / 2
+    return [preview(media.frame_at(middle_s if time_s is None else time_s)) for time_s in times]
 
 
 def preview(pixels: np.ndarray) -> bytes:

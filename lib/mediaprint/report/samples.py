@@ -1,29 +1,60 @@
 """The totals and the bounded samples that the report shows of a lake."""
 
 from collections import Counter
-from functools import reduce
+from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from pyspark.sql import Column, DataFrame, Window
+from more_itertools import flatten, map_reduce
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from mediaprint.engine.frames import union_of
-from mediaprint.engine.rows import Row
+from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
-from mediaprint.report.gallery import Gallery
+from mediaprint.pipelines.labels import label_conflicts
+from mediaprint.report.gallery import MEMBERS_SHOWN, Card, Gallery
+from mediaprint.vocabulary import Relation, Status
 
-MEMBERS_SHOWN = 10
-STRETCHES_SHOWN = 30
+SEGMENTS_SHOWN = 30
 ROLES = ("query", "reference")
+PAIR_KEYS = [f"{role}_{column}" for role in ROLES for column in ("path", "media_id")]
+NOT_IDENTICAL = f"relation != '{Relation.IDENTICAL}'"
 
 
-def rows_of(frame: DataFrame) -> list[Row]:
+class Overview(NamedTuple):
+    files: int
+    size: int
+    kinds: Counter[str]
+    outcomes: Counter[str]
+    failures: list[dict[str, Any]]
+
+
+class DedupSample(NamedTuple):
+    groups: int
+    files: int
+    dropped: int
+    reclaimed: int
+    sample: list[list[Card]]
+    doubts: list[Card]
+    conflicting: int
+    conflicts: list[Card]
+
+
+class MatchSample(NamedTuple):
+    picture_pairs: int
+    video_pairs: int
+    pictures: list[Card]
+    videos: list[Card]
+    doubts: list[Card]
+
+
+def rows_of(frame: DataFrame) -> list[dict[str, Any]]:
     return [row.asDict(recursive=True) for row in frame.collect()]
 
 
-def overview(lake: Lake, with_queries: bool) -> Row:
+def overview(lake: Lake, with_queries: bool) -> Overview:
     """Counts of the lake's files and of the latest queries, and their failures by cause."""
     files = lake.view("media").select(
         "path", "kind", "status", "error", "size", F.lit(None).cast("string").alias("outcome")
@@ -35,24 +66,23 @@ def overview(lake: Lake, with_queries: bool) -> Row:
     rows = rows_of(files.groupBy("outcome", "kind", "status").agg(*totals).orderBy(F.desc("files"), "status"))
     kinds: Counter[str] = Counter()
     outcomes: Counter[str] = Counter()
-    failures: dict[tuple[str, bool], Row] = {}
+    failures: dict[tuple[str, bool], dict[str, Any]] = {}
     for row in rows:
         is_query = row["outcome"] is not None
         (outcomes if is_query else kinds)[row["outcome"] or row["kind"]] += row["files"]
-        if row["status"] != "ok":
+        if row["status"] != Status.OK:
             failures.setdefault((row["status"], is_query), row | {"files": 0})["files"] += row["files"]
     size = sum(row["size"] or 0 for row in rows)
-    return {
-        "files": kinds.total(),
-        "size": size,
-        "kinds": kinds,
-        "outcomes": outcomes,
-        "failures": [*failures.values()],
-    }
+    return Overview(kinds.total(), size, kinds, outcomes, [*failures.values()])
 
 
-def dedup_sample(lake: Lake, gallery: Gallery, count: int) -> Row:
-    grouped = lake.view("decisions").where("group_id IS NOT NULL")
+def dedup_sample(plan: DataFrame, passing: DataFrame | None, gallery: Gallery, count: int) -> DedupSample:
+    """Of the whole plan, or of the groups that hold one of its `passing` rows."""
+    grouped = plan.where("group_id IS NOT NULL")
+    if passing is not None:
+        grouped = grouped.join(passing.select("group_id"), "group_id", "semi")
+    grouped = grouped.localCheckpoint()
+    passing = grouped if passing is None else passing
     dropped = ~F.col("keep")
     groups = grouped.groupBy("group_id").agg(
         F.count("*").alias("files"),
@@ -64,13 +94,18 @@ def dedup_sample(lake: Lake, gallery: Gallery, count: int) -> Row:
         *(F.coalesce(F.sum(column), F.lit(0)).alias(column) for column in ("files", "dropped", "reclaimed")),
     )
     largest = groups.orderBy(F.desc("reclaimed"), F.desc("files"), "group_id").limit(count)
-    return rows_of(totals)[0] | {
-        "sample": _members(grouped.join(F.broadcast(largest), "group_id"), gallery),
-        "doubts": _doubtful_decisions(grouped, gallery, count),
-    }
+    conflicting = passing.join(label_conflicts(grouped).select("path"), "path", "semi").dropDuplicates(["path"])
+    conflicts = rows_of(conflicting.orderBy("keep", F.xxhash64("path")).limit(-(-count // 2)))
+    return DedupSample(
+        **rows_of(totals)[0],
+        sample=_members(grouped.join(F.broadcast(largest), "group_id"), gallery),
+        doubts=_doubtful_decisions(passing, gallery, count),
+        conflicting=conflicting.count() if conflicts else 0,
+        conflicts=[gallery.add_decision(row, with_keeper=True) for row in conflicts],
+    )
 
 
-def _members(decisions: DataFrame, gallery: Gallery) -> list[list[Row]]:
+def _members(decisions: DataFrame, gallery: Gallery) -> list[list[Card]]:
     """Each group's first files: a keeper, then what is dropped for it, then what stays."""
     leads = F.coalesce(F.col("path") == F.col("keeper_path"), F.lit(False))
     marked = decisions.withColumn("led", F.max(leads).over(Window.partitionBy("group_id", "keeper_path")))
@@ -80,54 +115,48 @@ def _members(decisions: DataFrame, gallery: Gallery) -> list[list[Row]]:
     first = marked.withColumn("place", F.row_number().over(order)).where(F.col("place") <= MEMBERS_SHOWN)
     rows = rows_of(first.drop("attributes"))
     rows.sort(key=lambda row: (-row["reclaimed"], -row["files"], row["group_id"], row["place"]))
-    return [[_with_files(row, gallery) for row in group] for _, group in groupby(rows, itemgetter("group_id"))]
+    return [[gallery.add_decision(row) for row in group] for _, group in groupby(rows, itemgetter("group_id"))]
 
 
-def _doubtful_decisions(decisions: DataFrame, gallery: Gallery, count: int) -> list[Row]:
+def _doubtful_decisions(decisions: DataFrame, gallery: Gallery, count: int) -> list[Card]:
     """The lowest scores among the dropped files, where a mistake costs most, and among the kept ones."""
-    judged = decisions.where("relation != 'identical'").drop("attributes").orderBy("score", "path")
+    judged = (
+        decisions.where(f"{NOT_IDENTICAL} AND score IS NOT NULL AND keeper_path IS NOT NULL")
+        .drop("attributes")
+        .orderBy("score", "path")
+    )
     share = -(-count // 4)
     rows = rows_of(judged.where("NOT keep").limit(share).union(judged.where("keep").limit(share)))
-    return [_with_files(row, gallery, keeper=True) for row in sorted(rows, key=itemgetter("score", "path"))]
+    return [gallery.add_decision(row, with_keeper=True) for row in sorted(rows, key=itemgetter("score", "path"))]
 
 
-def _with_files(decision: Row, gallery: Gallery, keeper: bool = False) -> Row:
-    files = {"file": gallery.add(decision["path"], decision["media_id"], None)}
-    if decision["keeper_path"]:
-        files["keeper"] = gallery.add(decision["keeper_path"], decision["keeper_media_id"], *[None] * keeper)
-    return decision | files
-
-
-def match_sample(lake: Lake, gallery: Gallery, count: int) -> Row:
-    """Pairs of files, each with its longest stretches."""
-    pairs = _pairs(lake.view("matches")).localCheckpoint()
-    by_chance, half = (F.xxhash64("query_path"), F.desc("score"), "reference_path"), -(-count // 2)
+def match_sample(matches: DataFrame, gallery: Gallery, count: int) -> MatchSample:
+    """Pairs of files, each with its longest segments."""
+    is_timed = F.coalesce("query_start_s", "reference_start_s").isNotNull()
+    sums = F.max(is_timed).alias("timed"), F.max("score").alias("best"), F.min("verified").alias("is_verified")
+    pairs = matches.groupBy(*PAIR_KEYS).agg(*sums, F.min("relation").alias("relation")).localCheckpoint()
+    by_chance, half = (F.xxhash64("query_path"), F.desc("best"), "reference_path"), -(-count // 2)
     samples = {
-        "pictures": pairs.where("NOT timed").orderBy(*by_chance).limit(count),
-        "videos": pairs.where("timed").orderBy(*by_chance).limit(half),
-        "doubts": pairs.where("relation != 'identical'").orderBy("verified", "score", *by_chance).limit(half),
+        "pictures": (pairs.where("NOT timed"), by_chance, count),
+        "videos": (pairs.where("timed"), by_chance, half),
+        "doubts": (pairs.where(NOT_IDENTICAL), ("is_verified", "best", *by_chance), half),
     }
-    rows = rows_of(reduce(DataFrame.union, (part.withColumn("part", F.lit(name)) for name, part in samples.items())))
-    totals = pairs.agg(F.count_if(~F.col("timed")).alias("picture_pairs"), F.count_if("timed").alias("video_pairs"))
-    shown = {name: [_with_sides(row, gallery) for row in rows if row["part"] == name] for name in samples}
-    return rows_of(totals)[0] | shown
+    chosen = {name: rows_of(rows.orderBy(*order).limit(size)) for name, (rows, order, size) in samples.items()}
+    segments = _longest_segments(matches, flatten(chosen.values()))
+    cards = {name: [gallery.add_pair(segments[_paths(row)], ROLES) for row in rows] for name, rows in chosen.items()}
+    return MatchSample(*pairs.agg(F.count_if(~F.col("timed")), F.count_if("timed")).collect()[0], **cards)
 
 
-def _pairs(matches: DataFrame) -> DataFrame:
-    times = [f"{role}_{end}_s" for role in ROLES for end in ("start", "end")]
-    length: Column = F.col("query_end_s") - F.col("query_start_s")
-    stretches = F.sort_array(F.collect_set(F.struct(length.alias("length"), *times)), asc=False)
-    return matches.groupBy(*(f"{role}_{column}" for role in ROLES for column in ("path", "media_id"))).agg(
-        F.slice(stretches, 1, STRETCHES_SHOWN).alias("stretches"),
-        F.max(F.coalesce(*times).isNotNull()).alias("timed"),
-        *(F.min(column).alias(column) for column in ("relation", "verified", "distance")),
-        *(F.max(column).alias(column) for column in ("score", "query_coverage", "reference_coverage")),
+_paths = itemgetter("query_path", "reference_path")
+
+
+def _longest_segments(matches: DataFrame, pairs: Iterable[dict[str, Any]]) -> dict[Any, list[dict[str, Any]]]:
+    keys, ddl = ["query_path", "reference_path"], "query_path STRING, reference_path STRING"
+    # A reference in two collections has each row twice.
+    rows = matches.join(frame_of(matches.sparkSession, pairs, ddl), keys, "semi")
+    rows = rows.drop("query_attributes", "reference_attributes").dropDuplicates(
+        [*keys, "query_start_s", "reference_start_s"]
     )
-
-
-def _with_sides(pair: Row, gallery: Gallery) -> Row:
-    sides: dict[str, Any] = {}
-    for role in ROLES:
-        spans = [(stretch[f"{role}_start_s"], stretch[f"{role}_end_s"]) for stretch in pair["stretches"]]
-        sides[role] = gallery.add_side(pair[f"{role}_path"], pair[f"{role}_media_id"], spans, pair[f"{role}_coverage"])
-    return pair | sides
+    longest = Window.partitionBy(*keys).orderBy(F.col("query_start_s") - F.col("query_end_s"), F.desc("score"))
+    first = rows.withColumn("place", F.row_number().over(longest)).where(F.col("place") <= SEGMENTS_SHOWN)
+    return map_reduce(sorted(rows_of(first), key=itemgetter("place")), _paths)

@@ -9,4 +9,4 @@ LABEL_CONFLICTS = """
            mine.relation, mine.source_id, keeper.source_id AS keeper_source_id
     FROM cells mine JOIN cells keeper ON mine.keeper_path = keeper.path AND mine.column_name = keeper.column_name
     WHERE mine.path != mine.keeper_path AND NOT (mine.value <=> keeper.value)"""
-LABEL_VIEWS = {"label_conflicts": LABEL_CONFLICTS}
+VIEWS = {"label_conflicts": LABEL_CONFLICTS}

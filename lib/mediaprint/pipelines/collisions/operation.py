@@ -1,30 +1,30 @@
 """`collisions`: how a model's codewords collide in a lake today, and how they will in a larger one."""
 
-import math
+from collections.abc import Iterable
 
+from more_itertools import always_iterable
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
-from mediaprint.engine.rows import Row, frame_of
+from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.lake.tables.collisions import DETAILS, SCOPE, STATISTICS
-from mediaprint.lake.tables.index import QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.models.model import Model
-from mediaprint.pipelines.collisions import counts, figures
-from mediaprint.pipelines.collisions.counts import Corpus
-from mediaprint.pipelines.collisions.figures import Amount, Chances
-from mediaprint.pipelines.contents import fingerprints_of
-from mediaprint.projection.code_quality import Distances
+from mediaprint.pipelines.collisions.equal_codes import lookup_codewords
+from mediaprint.pipelines.collisions.forecast_size import ForecastSize
+from mediaprint.pipelines.collisions.measuring import Scope, measure
+from mediaprint.pipelines.collisions.sweep.operation import run_sweep
+from mediaprint.pipelines.collisions.sweep.settings import DEFAULT_RECALL, Sweep
 
-CURVE_STEPS = 8
-CODEWORDS_IN_MEMORY = 2_000_000
-HEADLINE = ("codewords", "mean_collisions", "mean_per_occurrence", "between_file_pairs", "slope", "uniform_slope")
-FORECAST = ("forecast_mean_per_occurrence", "forecast_between_file_pairs", "forecast_candidates_per_lookup")
+HEADLINE = (
+    *("model", "known_copies", "codewords", "mean_collisions", "mean_per_occurrence", "between_file_pairs"),
+    *("slope", "uniform_slope", "forecast_mean_per_occurrence", "forecast_between_file_pairs"),
+    *(f"forecast_candidates_per_lookup{end}" for end in ("", "_low", "_high")),
+)
 
 
 def collisions(
@@ -37,32 +37,55 @@ def collisions(
     against: str | None = None,
     forecast_hours: float | None = None,
     forecast_images: float | None = None,
+    forecast_times: float | None = None,
+    keep_copies: bool = False,
     show: str | None = None,
+    lookup: bool = False,
+    sweep: bool = False,
+    features: str | None = None,
+    method: str | Iterable[str] = (),
+    bits: int | Iterable[int] = (),
+    recall: float = DEFAULT_RECALL,
+    sample: int | None = None,
+    name: str | None = None,
 ) -> DataFrame:
     """Measure and store a model's collisions in the whole lake, one collection, or `probe` and `against` together.
 
     Returns the growth curve when there is a probe, and otherwise one row of statistics. `show` asks for another part:
-    statistics, curve, buckets, hottest or bits. Files with equal bytes count once.
+    statistics, curve, buckets, hottest or bits. Copies count once; with `keep_copies`, only equal bytes do.
+
+    `sweep`, or any keyword after it, tries each `method` at each number of `bits` on a sample. It returns a row per
+    model, at the least radius that reaches `recall` or with `show="radii"` at each. `name` stores the best one.
     """
-    show = show or ("curve" if probe else "statistics")
-    scope = {"collection": collection, "probe": probe, "against": against}
-    _check(show, (forecast_hours, forecast_images), **scope)
+    scope, size = Scope(collection, probe, against), ForecastSize(forecast_hours, forecast_images, forecast_times)
+    asked = Sweep(features, tuple(always_iterable(method)), tuple(always_iterable(bits)), recall, sample, name)
+    sweep = sweep or asked != Sweep()
+    if lookup:
+        if sweep or collection or show or size != ForecastSize():
+            raise MediaprintError("A lookup takes only a model and two collections, probe and against.")
+        return lookup_codewords(spark, lake, model=model, probe=probe or "", against=against or "")
+    show = _part(show, scope, sweep)
     store = Lake(spark, lake)
     chosen = store.model(model)
-    require_collections(store, scope.values())
-    with start_run(store, "collisions", model=chosen.name, **scope) as run:
-        row: Row = {"run_id": run.log.id, "model": chosen.name, **scope, "bits": chosen.bits, "radius": chosen.radius}
-        corpus = _corpus(run, chosen, collection, probe, against)
-        steps = _amounts(corpus, chosen, probe, against)
-        scale = figures.forecast_scale(sum(steps, Amount()), forecast_hours, forecast_images)
-        row |= _measure(run, corpus, chosen, steps, scale)
-        store.append("collision_runs", frame_of(spark, [row], TABLES["collision_runs"]))
-        run.log.summary = {"model": chosen.name} | {name: row[name] for name in HEADLINE + FORECAST if name in row}
+    require_collections(store, scope)
+    settings = {"model": chosen.name, **scope._asdict(), "keep_copies": keep_copies, "forecast": vars(size)}
+    with start_run(store, "collisions", **settings, sweep=vars(asked) if sweep else None) as run:
+        if not sweep:
+            return _measured(run, chosen, scope, size, keep_copies, show)
+        rows = run_sweep(run, chosen, asked, size, collection, keep_copies)
+        return rows if show == "radii" else rows.where("chosen")
+
+
+def _measured(run: Run, model: Model, scope: Scope, size: ForecastSize, keep_copies: bool, show: str) -> DataFrame:
+    spark = run.lake.spark
+    row = {"run_id": run.log.id, "model": model.name, **scope._asdict(), "bits": model.bits, "radius": model.radius}
+    row |= (figures := measure(run, model, scope, size, keep_copies))
+    run.lake.append("collision_runs", frame_of(spark, [row], TABLES["collision_runs"]))
+    run.log.summary = {name: row[name] for name in HEADLINE if name in row}
     if show == "statistics":
         return frame_of(spark, [row], f"{SCOPE}, {STATISTICS}")
-    return frame_of(
-        spark, (part | {"model": chosen.name} for part in row[f"{show}_rows"]), f"{DETAILS[show]}, model STRING"
-    )
+    parts = (part | {"model": model.name} for part in figures[f"{show}_rows"])
+    return frame_of(spark, parts, f"{DETAILS[show]}, model STRING")
 
 
 def listed(statistics: DataFrame) -> DataFrame:
@@ -76,68 +99,14 @@ def _text(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def _check(
-    show: str, sizes: tuple[float | None, ...], collection: str | None, probe: str | None, against: str | None
-) -> None:
-    if show not in ("statistics", *DETAILS):
-        raise MediaprintError(f"There is no part {show!r} to show: choose from statistics, {', '.join(DETAILS)}.")
+def _part(show: str | None, scope: Scope, sweep: bool) -> str:
+    collection, probe, against = scope
+    parts = ("choices", "radii") if sweep else ("statistics", *DETAILS)
+    show = show or ("curve" if probe and not sweep else parts[0])
+    if show not in parts:
+        raise MediaprintError(f"There is no part {show!r} to show: choose from {', '.join(parts)}.")
+    if sweep and (probe or against):
+        raise MediaprintError("A sweep draws its sample from the whole lake or one collection, and takes no probe.")
     if (probe or against or show == "curve") and (not probe or not against or probe == against or collection):
         raise MediaprintError("The growth curve takes two different collections, probe and against, and no other.")
-    given = [size for size in sizes if size is not None]
-    if len(given) > 1 or not all(0 < size < math.inf for size in given):
-        raise MediaprintError("A forecast is for one size over 0, in hours or in images.")
-
-
-def _corpus(run: Run, model: Model, collection: str | None, probe: str | None, against: str | None) -> Corpus:
-    """The probe is step 0, even where `against` has the same bytes. The rest fall into steps by their hash."""
-    name, named = F.col("collection"), [each for each in (collection, probe, against) if each]
-    files = run.lake.read("files").where(name.isin(named) if named else name != QUERY_COLLECTION)
-    later = 1 + F.pmod(F.xxhash64("media_id"), CURVE_STEPS).cast("int")
-    step = F.when(name == probe, 0).otherwise(later) if probe else F.lit(0)
-    contents = files.groupBy("media_id").agg(F.min("path").alias("path"), F.min(step).alias("step"))
-    prints = fingerprints_of(run, model).where(F.size("variant") > 0)
-    plain = F.size("variant") - F.size(F.array_remove("variant", F.lit(0).cast("smallint")))
-    seconds = F.coalesce("duration_s", F.try_element_at("time_s", F.lit(-1)))
-    sizes = prints.select("media_id", "kind", plain.cast("bigint").alias("codewords"), seconds.alias("seconds"))
-    with run.log.phase("size", "Sizing the corpus"):
-        return Corpus(prints, run.scratch.materialise(contents.join(sizes, "media_id")))
-
-
-def _amounts(corpus: Corpus, model: Model, probe: str | None, against: str | None) -> list[Amount]:
-    sums = corpus.members.groupBy("step").agg(
-        F.count("*"),
-        F.expr("sum(IF(kind = 'video', seconds, 0)) / 3600"),
-        F.expr("count_if(kind = 'image')"),
-        F.sum("codewords"),
-        F.expr("sum(codewords * (codewords - 1) div 2)"),
-    )
-    found = {step: Amount(*values) for step, *values in sums.collect()}
-    if 0 not in found or (probe and len(found) == 1):
-        where = f" in {probe!r}" if probe and 0 not in found else f" in {against!r} beyond the probe's" if probe else ""
-        raise MediaprintError(f"There are no codewords of {model.name}{where}: run `index --model {model.name}` first.")
-    return [found.get(step, Amount()) for step in range(1 + CURVE_STEPS if probe else 1)]
-
-
-def _measure(run: Run, corpus: Corpus, model: Model, steps: list[Amount], scale: float | None) -> Row:
-    amount, points = sum(steps, Amount()), len(steps) if len(steps) > 1 else 0
-    with run.log.phase("count", f"Counting {amount.codewords:,} codewords"):
-        keep = run.scratch.stage if amount.codewords > CODEWORDS_IN_MEMORY else run.scratch.materialise
-        repeated = keep(counts.repeated_codewords(corpus, amount.codewords, points))
-        totals = counts.bucket_totals(repeated, points)
-    with run.log.phase("hottest", "Finding the hottest codewords"):
-        hottest = counts.hottest_codewords(corpus, repeated)
-    with run.log.phase("sample", "Comparing a sample"):
-        codes, files = counts.sampled_codewords(corpus, amount.codewords)
-        distances = Distances.between_files(codes, files, model.bits)
-    counted = figures.counted_figures(totals, amount, model.bits)
-    chances = Chances.of(distances, model.radius, counted, sum(row["shared"] for row in totals), amount)
-    return {
-        **vars(amount),
-        **counted,
-        **figures.bit_figures(codes, model.bits),
-        **figures.near_figures(chances, distances, amount),
-        **(figures.growth_figures(totals, steps, model.bits) if points else {}),
-        **(figures.forecast_figures(chances, counted, amount, scale) if scale else {}),
-        "buckets_rows": figures.bucket_sizes(totals, amount),
-        "hottest_rows": hottest,
-    }
+    return show

@@ -1,0 +1,127 @@
+"""Every option of a command is a keyword of its function.
+
+The operations take shared options as small dataclasses, and leave writing the result to the command. `with_keywords`
+reads both off an operation's signature, so a new field or group is a keyword at once.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields, is_dataclass, replace
+from difflib import get_close_matches
+from functools import wraps
+from typing import Any, get_args, get_origin
+
+from more_itertools import always_iterable
+
+# Options that are spelt otherwise than the field or parameter that they set.
+SPELLINGS = {
+    "keep_column": "keep_columns",
+    "timeout": "timeout_s",
+    "section": "sections",
+    "parameter": "parameters",
+    "collection": "query_collection",
+    "output": "path",
+    "files": "sources",
+}
+GROUPS = ("reading", "layout", "searching", "sample")
+WITH_OUTPUT = ("index", "dedup", "match", "join", "train", "collisions", "evaluate", "sql", "status")
+WITH_REPORT = ("dedup", "match", "collisions")
+# What `--format` partitions a result by.
+PARTITIONS = {"dedup": ("keep",), "match": ("relation",)}
+
+
+def with_keywords(value: Any) -> Any:
+    """A public function that also takes its command's options by name. Anything else is returned as it is."""
+    if not inspect.isfunction(value):
+        return value
+    signature = inspect.signature(value)
+    own = signature.parameters
+    groups = {name: kind for name in GROUPS if name in own and (kind := _dataclass_in(own[name].annotation))}
+    defaults = {name: default for kind in groups.values() for name, default in _leaves(kind()) if name not in own}
+    writing = {name: default for name, default in _writing_defaults(value.__name__).items() if name not in own}
+    known = [*own, *defaults, *writing]
+    spellings = {option: name for option, name in SPELLINGS.items() if name in known and option not in known}
+    if not (defaults or writing or spellings):
+        return value
+
+    @wraps(value)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        keywords = _respelt(value.__name__, keywords, spellings, known)
+        given = {name: keywords.pop(name) for name in defaults if name in keywords}
+        outputs = writing | {name: keywords.pop(name) for name in writing if name in keywords}
+        bound = signature.bind(*arguments, **keywords).arguments
+        for name, kind in groups.items() if given else ():
+            bound[name] = _filled(bound.get(name) or kind(), given)
+        return _run_and_write(value, bound, **outputs)
+
+    as_options = {name: option for option, name in spellings.items()}
+    added = {as_options.get(name, name): default for name, default in (defaults | writing).items()}
+    extra = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=added[name]) for name in added]
+    call.__signature__ = signature.replace(parameters=[*own.values(), *extra])  # type: ignore[attr-defined]
+    call.keywords = {*known, *spellings}  # type: ignore[attr-defined]
+    return call
+
+
+def _dataclass_in(annotation: Any) -> Any:
+    if isinstance(annotation, str):  # its module has postponed annotations
+        import mediaprint
+
+        annotation = getattr(mediaprint, annotation.partition(" ")[0], None)
+    return next((kind for kind in (annotation, *get_args(annotation)) if is_dataclass(kind)), None)
+
+
+def _leaves(group: Any) -> Iterator[tuple[str, Any]]:
+    for field in fields(group):
+        value = getattr(group, field.name)
+        yield from _leaves(value) if is_dataclass(value) else [(field.name, value)]
+
+
+def _filled(group: Any, given: Mapping[str, Any]) -> Any:
+    changes = {}
+    for field in fields(group):
+        if is_dataclass(inner := getattr(group, field.name)):
+            changes[field.name] = _filled(inner, given)
+        elif field.name in given:
+            repeats = isinstance(inner, tuple) or get_origin(field.type) is tuple
+            changes[field.name] = tuple(always_iterable(given[field.name])) if repeats else given[field.name]
+    return replace(group, **changes)
+
+
+def _respelt(function: str, keywords: dict[str, Any], spellings: dict[str, str], known: list[str]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for keyword, value in keywords.items():
+        if (name := spellings.get(keyword, keyword)) not in known:
+            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(keyword, [*spellings, *known], 1))
+            raise TypeError(f"{function}() has no keyword {keyword!r}.{hint}")
+        if name in result:
+            raise TypeError(f"{function}() got {name!r} in two spellings.")
+        result[name] = value
+    return result
+
+
+def _writing_defaults(function: str) -> dict[str, Any]:
+    names = ["output", "format", "partition_by"] * (function in WITH_OUTPUT) + ["report"] * (function in WITH_REPORT)
+    return dict.fromkeys(names)
+
+
+def _run_and_write(
+    function: Callable[..., Any],
+    arguments: dict[str, Any],
+    output: Any = None,
+    format: str | None = None,
+    partition_by: Any = None,
+    report: Any = None,
+) -> Any:
+    if not (output or format or report):
+        return function(**arguments)
+    from mediaprint.cli.output import Destination
+
+    # As in the command, a bad destination is refused before the work.
+    destination = Destination(output and str(output), format, report and str(report))  # type: ignore[arg-type]
+    result, explains = function(**arguments), arguments.get("explain")
+    if output:
+        usual = () if explains else PARTITIONS.get(function.__name__, ())
+        destination.emit(result, partition_by=list(always_iterable(partition_by or usual)))
+    if not explains:
+        destination.write_report(arguments["spark"], arguments.get("lake", ""), function.__name__)
+    return result
