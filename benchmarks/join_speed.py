@@ -58,7 +58,7 @@ def measure(case, options, folder):
     write_table(drawn.codes, table)
     recall = ["--recall", str(options.recall)] * partitioned
     run = mediaprint("join", table, "--radius", options.radius, "--output", output, *recall)
-    plan = run.log.summary
+    plan = run.summary
     pairs = np.column_stack(pq.read_table(output, columns=["left_id", "right_id", "distance"]).columns)
     sample = min(len(drawn.codes), int(options.faiss_comparisons / len(drawn.codes)))
     peer_seconds, true = faiss_self_join(drawn.codes, options.radius, sample)
