@@ -7,7 +7,25 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
-WORDS = "the of market storm election today new city report people live world sport after million says first".split()
+WORDS = [
+    "the",
+    "of",
+    "market",
+    "storm",
+    "election",
+    "today",
+    "new",
+    "city",
+    "report",
+    "people",
+    "live",
+    "world",
+    "sport",
+    "after",
+    "million",
+    "says",
+    "first",
+]
 
 
 def colour(rng):

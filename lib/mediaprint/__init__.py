@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.query.export import export as export
     from mediaprint.pipelines.query.sql import register as register
     from mediaprint.pipelines.query.sql import sql as sql
+    from mediaprint.pipelines.match.selection import Selection as Selection
     from mediaprint.pipelines.settings import Reading as Reading
     from mediaprint.pipelines.settings import Searching as Searching
     from mediaprint.pipelines.train.operation import train as train
@@ -54,6 +55,7 @@ _MODULES = {
     "status": "pipelines.upkeep.status",
     "remove": "pipelines.upkeep.operations",
     "compact": "pipelines.upkeep.operations",
+    "Selection": "pipelines.match.selection",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
     "Sample": "pipelines.evaluate.sample",

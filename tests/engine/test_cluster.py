@@ -10,24 +10,29 @@ import venv
 from pathlib import Path
 
 import psutil
+import pytest
 
 from corpus import assert_right_plan, codes_in
 from mediaprint.engine.spark.java import extra_jars, spark_home
 from mediaprint.engine.spark.launch import DELTA_CATALOG, DELTA_EXTENSION
-from servers import LOOPBACK, QUICK_JVM, free_ports, server, spark_environment, standalone_cluster, wait_until
+from servers import (
+    LOOPBACK,
+    SMALL_SPARK,
+    free_ports,
+    require_program,
+    server,
+    spark_environment,
+    standalone_cluster,
+    wait_until,
+)
 
 PROJECT = Path(__file__).parents[2]
 SUBMIT = spark_home() / "bin/spark-submit"
-SMALL = {
-    "spark.sql.shuffle.partitions": 2,
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.databricks.delta.snapshotPartitions": 1,
-    "spark.ui.enabled": "false",
-    "spark.driver.host": LOOPBACK,
-    "spark.driver.extraJavaOptions": QUICK_JVM,
-    "spark.executor.extraJavaOptions": QUICK_JVM,
-}
+
+
+@pytest.fixture(autouse=True)
+def java():
+    require_program("java")
 
 
 def as_options(settings):
@@ -67,7 +72,7 @@ def test_spark_submit_on_a_standalone_cluster_outlives_an_executor(corpus, corpu
             "--archives",
             f"{packed_environment(tmp_path)}#environment",
         ]
-        command += [*as_options(SMALL | python), PROJECT / "jobs/dedup.py", tmp_path / "job.toml"]
+        command += [*as_options(SMALL_SPARK | python), PROJECT / "jobs/dedup.py", tmp_path / "job.toml"]
         with server(command, tmp_path / "job.log", env=spark_environment()) as job:
             wait_until(lambda: (lake / "files").exists() or job.poll() is not None, "the first batch", 400)
             executors = executors_under(tmp_path)
@@ -80,7 +85,7 @@ def test_spark_submit_on_a_standalone_cluster_outlives_an_executor(corpus, corpu
 
 def test_through_spark_connect(corpus, corpus_lake, tmp_path):
     [port] = free_ports(1)
-    settings = SMALL | {
+    settings = SMALL_SPARK | {
         "spark.connect.grpc.binding.address": LOOPBACK,
         "spark.connect.grpc.binding.port": port,
         "spark.sql.extensions": DELTA_EXTENSION,

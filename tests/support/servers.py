@@ -14,6 +14,16 @@ from mediaprint.engine.spark.java import spark_home
 
 LOOPBACK = "127.0.0.1"
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SMALL_SPARK = {
+    "spark.sql.shuffle.partitions": "2",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.ui.enabled": "false",
+    "spark.driver.host": LOOPBACK,
+    "spark.driver.extraJavaOptions": QUICK_JVM,
+    "spark.executor.extraJavaOptions": QUICK_JVM,
+}
 
 
 def free_ports(count):
@@ -28,7 +38,7 @@ def require_program(name):
 
 
 def spark_environment():
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("PYSPARK")}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYSPARK", "SPARK_CONNECT"))}
     return kept | {"SPARK_HOME": str(spark_home()), "SPARK_LOCAL_IP": LOOPBACK, "SPARK_DAEMON_JAVA_OPTS": QUICK_JVM}
 
 

@@ -1,21 +1,23 @@
 """The command's frame: its sub-commands, the options that they all take, and how errors end it."""
 
+import atexit
+import gc
 import logging
 import os
-import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from mediaprint.cli.config import parameters_of, read_config
+from mediaprint.cli.endings import explain
 from mediaprint.cli.option_groups import with_options
 from mediaprint.cli.output import printable
 from mediaprint.cli.progress import Terminal
 from mediaprint.cli.state import state
-from mediaprint.errors import MediaprintError
 
 COMMANDS = {
     "Find copies": ("index", "dedup", "match", "check", "hash", "join"),
@@ -24,6 +26,8 @@ COMMANDS = {
     "Clusters": ("jars",),
 }
 EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check` found a change."
+DECODING_COMMANDS = ("index", "dedup", "match")
+INTERRUPTED = 130
 RUNNING = "Running"
 
 
@@ -40,10 +44,27 @@ def main(arguments: Sequence[str] | None = None) -> None:
         terminal.close()
         if os.environ.get("MEDIAPRINT_TRACEBACK"):
             raise
-        print("mediaprint: " + "\n".join(map(printable, _explain(error).splitlines())), file=sys.stderr)
+        print("mediaprint: " + "\n".join(map(printable, explain(error).splitlines())), file=sys.stderr)
         sys.exit(1)
     finally:
         terminal.close()
+
+
+def console() -> None:
+    """The installed command. It ends without tearing down the interpreter, in which the engine's threads may run."""
+    gc.set_threshold(200_000)  # the libraries' imports would set off hundreds of collections
+    sys.modules.setdefault("IPython", None)  # type: ignore[arg-type]  # PySpark would load it to size a progress bar
+    try:
+        main()
+        code = 0
+    except SystemExit as end:
+        code = int(end.code or 0)
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    atexit._run_exitfuncs()
+    os._exit(code)
 
 
 def run_job(command: str) -> None:
@@ -71,7 +92,7 @@ def _print_version(wanted: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Find copies of images and videos with Spark and Delta Lake."""
+    """Find copies of images and videos."""
 
 
 def _load_config(context: typer.Context, file: str | None) -> None:
@@ -83,6 +104,7 @@ def _load_config(context: typer.Context, file: str | None) -> None:
 
 
 def _shared_options(
+    context: typer.Context,
     config: Annotated[
         str | None,
         typer.Option(help="A TOML file of settings.", is_eager=True, callback=_load_config, rich_help_panel=RUNNING),
@@ -101,15 +123,9 @@ def _shared_options(
         if not equals:
             raise typer.BadParameter(f"{setting!r} is not NAME=VALUE.", param_hint="--conf")
         state.spark_settings[name] = value
+    if context.info_name in DECODING_COMMANDS and not state.wants_apache_spark:
+        from mediaprint.engine.isolation import warm_up
 
-
-def _explain(error: Exception) -> str:
-    """One message in place of a traceback through Python, py4j and the JVM."""
-    if isinstance(error, MediaprintError | OSError):
-        return str(error)
-    text = str(error)
-    if ours := re.search(r"^mediaprint\.errors\.\w+: (.*)", text, re.MULTILINE):  # raised on an executor
-        return ours[1]
-    causes = re.findall(r"^(?:Caused by: |: )?(?:\w+\.)*\w*(?:Error|Exception): (.+)", text, re.MULTILINE)
-    cause = causes[-1] if causes else text.partition("JVM stacktrace")[0].strip()
-    return f"{cause[:2000]}\n({type(error).__name__}; MEDIAPRINT_TRACEBACK=1 shows where.)"
+        warm_up(
+            "mediaprint.pipelines.index.file_fingerprints", "mediaprint.features.gradient", "mediaprint.media.opening"
+        )

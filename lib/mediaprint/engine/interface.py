@@ -1,13 +1,15 @@
 """Every operation that differs between engines. Nothing outside this folder asks which engine it has."""
 
+import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
+
+from mediaprint.engine.ddl import quoted_name
 
 T = TypeVar("T")
 
@@ -73,8 +75,12 @@ class Engine(ABC):
         """For Delta's reader, and for every writer."""
 
     @abstractmethod
-    def short_pages(self) -> AbstractContextManager[Mapping[str, str]]:
-        """The writer's options for a table of which look-ups read a few wide rows."""
+    def append_sorted(self, rows: DataFrame, table: str, partitions: Sequence[str], key: str) -> None:
+        """Append to a Delta table so that a look-up of a few keys reads little beside their rows."""
+
+    @abstractmethod
+    def merge(self, table: str, rows: DataFrame, clauses: str) -> None:
+        """MERGE INTO a Delta table. The `clauses` start at ON, and call the table `old` and the rows `new`."""
 
     @abstractmethod
     def optimise(self, table: str) -> None:
@@ -97,3 +103,13 @@ class Engine(ABC):
     def progress(self) -> tuple[int, int] | None:
         """The finished and all tasks of the running stages, if the engine tells."""
         return None
+
+
+def merge_in_sql(uri: str, rows: DataFrame, clauses: str) -> None:
+    """Through Connect, `DeltaTable` would need a plug-in on the server."""
+    spark, source = rows.sparkSession, f"mediaprint_{uuid.uuid4().hex}"
+    rows.createTempView(source)
+    try:
+        spark.sql(f"MERGE INTO delta.{quoted_name(uri)} old USING {source} new {clauses}").collect()
+    finally:
+        spark.catalog.dropTempView(source)

@@ -25,6 +25,7 @@ from mediaprint.errors import MediaprintError, UnreadableMedia
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CHUNK_ITEMS = 256
+WARMED = 3  # more would cost a run with nothing to decode more than they save the others
 # The last resort against a leak in a decoder.
 ITEMS_PER_PROCESS = 500_000
 
@@ -44,6 +45,11 @@ def isolated_map(
     job = cloudpickle.dumps((function, load, timeout_s))
     for chunk in chunked(items, CHUNK_ITEMS):
         yield from _run_chunk(job, chunk, timeout_s)
+
+
+def warm_up(*modules: str) -> None:
+    """Start children that import these while this process imports its engine."""
+    _idle.extend(_Child(", ".join(modules)) for _ in range(min(WARMED, max(1, cores() - 1)) - len(_idle)))
 
 
 def extend_time_limit(seconds: float) -> None:
@@ -84,7 +90,7 @@ def _take_child() -> _Child:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, preload: str = "") -> None:
         self.connection, theirs = Pipe()
         self.job = b""
         self.items_done = 0
@@ -94,8 +100,14 @@ class _Child:
             descriptors = [theirs.fileno(), shared.fileno()]
             threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve(*{descriptors})"],
+                [
+                    sys.executable,
+                    "-P",
+                    "-c",
+                    f"import {preload or __name__}; from {__name__} import serve; serve(*{descriptors})",
+                ],
                 pass_fds=descriptors,
+                process_group=0,  # Ctrl-C must not pass for a decoder's crash
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 env={**os.environ, **threads, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

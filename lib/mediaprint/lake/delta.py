@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import math
-import time
-import uuid
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from mediaprint.lake.schemas import PARTITIONS, TABLES
 from mediaprint.lake.views import filled, tables_in
-from mediaprint.storage.delta import open_table, storage_options, url_of
-from mediaprint.storage.store import write_bytes
+from mediaprint.storage.delta import open_table, storage_options, url_of, write_data_file
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -54,17 +50,11 @@ def writable_table(lake: str, table: str) -> DeltaTable:
 def append_rows(lake: str, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
     """A few rows, as one file and one commit, so that other appends can go on beside it."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
-    from deltalake.transaction import AddAction
 
     from mediaprint.engine.ddl import arrow_schema
 
-    opened, name, file = writable_table(lake, table), f"part-{uuid.uuid4()}.parquet", io.BytesIO()
-    data = pa.Table.from_pylist(list(rows), arrow_schema(TABLES[table]))
-    pq.write_table(data, file)
-    write_bytes(f"{lake}/{table}/{name}", file.getvalue())
-    added = AddAction(name, len(file.getvalue()), {}, int(1000 * time.time()), True, f'{{"numRecords":{len(data)}}}')
-    opened.create_write_transaction([added], "append", opened.schema())
+    opened, data = writable_table(lake, table), pa.Table.from_pylist(list(rows), arrow_schema(TABLES[table]))
+    opened.create_write_transaction([write_data_file(f"{lake}/{table}", data, {})], "append", opened.schema())
 
 
 def query_rows(lake: str, query: str) -> list[dict[str, Any]] | None:

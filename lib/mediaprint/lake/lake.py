@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import uuid
 from collections.abc import Callable, Collection
-from contextlib import nullcontext
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
-from mediaprint.engine.ddl import column_names, quoted_name
+from mediaprint.engine.ddl import column_names
 from mediaprint.engine.rows import struct_of
 from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
@@ -108,23 +106,17 @@ class Lake(LakeFolder):
                 self._prepare(table)
 
     def _merge(self, table: str, rows: DataFrame, keys: list[str], actions: str) -> None:
-        """In SQL: through Connect, `DeltaTable` would need a plug-in on the server."""
-        source = f"mediaprint_{uuid.uuid4().hex}"
-        rows.createTempView(source)
         on = " AND ".join(f"old.{key} = new.{key}" for key in keys)
-        try:
-            with self.engine.short_pages():
-                target = f"delta.{quoted_name(self.uri(table))}"
-                self.spark.sql(f"MERGE INTO {target} old USING {source} new ON {on} {actions}").collect()
-        finally:
-            self.spark.catalog.dropTempView(source)
+        self.engine.merge(f"{self.path}/{table}", rows, f"ON {on} {actions}")
 
     def _write(self, table: str, rows: DataFrame, mode: str) -> None:
         self._prepare(table)
-        writer = conformed(rows, table).write.format("delta").mode(mode).partitionBy(PARTITIONS.get(table, []))
+        rows, partitions = conformed(rows, table), PARTITIONS.get(table, [])
         try:
-            with self.engine.short_pages() if table in PARTITIONS else nullcontext({}) as options:
-                writer.options(**options).save(self.uri(table))
+            if partitions and mode == "append":  # a model's codes, which are looked up by content
+                self.engine.append_sorted(rows, f"{self.path}/{table}", partitions, "media_id")
+            else:
+                rows.write.format("delta").mode(mode).partitionBy(partitions).save(self.uri(table))
         except AnalysisException as error:
             raise explained(error) from error
 

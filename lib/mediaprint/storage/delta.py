@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import time
+import uuid
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from mediaprint.storage.store import find, is_s3
+from mediaprint.storage.store import find, is_s3, store_of
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from deltalake import DeltaTable
+    from deltalake.transaction import AddAction
 
 
 def open_table(path: str) -> DeltaTable | None:
@@ -40,3 +45,15 @@ def storage_options(path: str) -> dict[str, str] | None:
 def suits_datafusion(path: str) -> bool:
     """The queries and writers of delta-rs panic at these characters. Its log and its vacuum work with any."""
     return not set(path) & set("[]^|")
+
+
+def write_data_file(table: str, rows: pa.Table, partition: Mapping[str, str], **options: Any) -> AddAction:
+    """A Parquet file in the table's folder, which is part of the table once the action is committed."""
+    import pyarrow.parquet as pq
+    from deltalake.transaction import AddAction
+
+    name = "".join(f"{column}={value}/" for column, value in partition.items()) + f"part-{uuid.uuid4()}.parquet"
+    with store_of(table).create(f"{table}/{name}") as file:
+        pq.write_table(rows, file, **options)
+        size = file.tell()
+    return AddAction(name, size, partition, int(1000 * time.time()), True, f'{{"numRecords":{len(rows)}}}')

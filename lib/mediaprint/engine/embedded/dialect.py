@@ -1,7 +1,12 @@
 """Calls of our SQL functions, spelt so that Sail answers them as Spark does."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pyspark.sql import Row
+from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
 PRIVATE_PREFIX = "mediaprint_one_task_"
 _TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\w+|\S""")
@@ -10,7 +15,7 @@ _TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|
 def translated(query: str, functions: Collection[str], table_functions: Collection[str]) -> str:
     """Sail's functions have no database, and it calls a table function once for each partition of its input.
 
-    A limit gathers that input into one partition.
+    So that input is gathered into one row.
     """
     tokens = [token for token in _TOKEN.finditer(query) if not token[0].startswith(("--", "/*"))]
     words = [token[0].lower().strip("`") for token in tokens]
@@ -22,8 +27,8 @@ def translated(query: str, functions: Collection[str], table_functions: Collecti
             opening, closing = tokens[table[0]].end(), tokens[table[1]].start()
             is_name = all(dot == "." for dot in words[table[0] + 2 : table[1] : 2])
             edits.append((tokens[at].start(), tokens[at].end(), PRIVATE_PREFIX + word))
-            edits.append((opening, opening, "SELECT * FROM " + "(" * (not is_name)))
-            edits.append((closing, closing, ")" * (not is_name) + f" LIMIT {2**62}"))
+            edits.append((opening, opening, "SELECT collect_list(struct(*)) AS gathered FROM " + "(" * (not is_name)))
+            edits.append((closing, closing, ")" * (not is_name)))
     for start, end, text in sorted(edits, reverse=True):
         query = query[:start] + text + query[end:]
     return query
@@ -41,3 +46,19 @@ def _table_argument(words: list[str], start: int) -> tuple[int, int] | None:
         elif depth == 1 and opening is not None:
             return opening, at
     return None
+
+
+def on_gathered_rows(handler: type) -> type:
+    """The table function `handler(rows, ...)`, for the one row of a translated call."""
+
+    class Gathered(handler):
+        @staticmethod
+        def analyze(rows: AnalyzeArgument, *others: Any, **named: Any) -> AnalyzeResult:
+            one_row = rows.dataType.fields[0].dataType.elementType  # type: ignore[attr-defined]
+            return AnalyzeResult(handler.analyze(replace(rows, dataType=one_row), *others, **named).schema)  # type: ignore[attr-defined]
+
+        def eval(self, rows: Row, *others: Any, **named: Any) -> Iterator[Any]:
+            for row in rows[0]:
+                yield from super().eval(row, *others, **named) or ()
+
+    return Gathered

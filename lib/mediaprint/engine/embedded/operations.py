@@ -3,18 +3,20 @@
 import hashlib
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
+from deltalake import WriterProperties
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from mediaprint.engine.ddl import qualified_name
-from mediaprint.engine.embedded.dialect import PRIVATE_PREFIX, translated
-from mediaprint.engine.interface import Engine, SqlFunction
+from mediaprint.engine.embedded.dialect import PRIVATE_PREFIX, on_gathered_rows, translated
+from mediaprint.engine.embedded.sorted_files import PAGE_ROWS, append_sorted
+from mediaprint.engine.interface import Engine, SqlFunction, merge_in_sql
 from mediaprint.engine.machine import cores
 from mediaprint.errors import MediaprintError
 from mediaprint.storage.delta import open_table, suits_datafusion, url_of
@@ -79,14 +81,24 @@ class Embedded(Engine):
             (self.folder / _short_name(path)).symlink_to(path)
         return (self.folder / _short_name(path)).as_uri()
 
-    def short_pages(self) -> AbstractContextManager[Mapping[str, str]]:
-        return nullcontext({})
+    def append_sorted(self, rows: DataFrame, table: str, partitions: Sequence[str], key: str) -> None:
+        """Sail's writer keeps no order, and has no setting for its pages."""
+        append_sorted(self.stream(rows), table, partitions, key)
+
+    def merge(self, table: str, rows: DataFrame, clauses: str) -> None:
+        merge_in_sql(self.table_uri(table), rows, clauses)
 
     def optimise(self, table: str) -> None:
         if not suits_datafusion(table):
             log.warning("The embedded engine cannot merge files in a folder whose name has [, ], ^ or |: %s", table)
         elif opened := open_table(table):
-            opened.optimize.compact()
+            pages = WriterProperties(
+                data_page_row_count_limit=PAGE_ROWS,
+                write_batch_size=PAGE_ROWS,
+                max_row_group_size=16384,
+                compression="SNAPPY",
+            )
+            opened.optimize.compact(writer_properties=pages)
 
     def live_source(self, path: str, format: str, pattern: str = "") -> str:
         """A path in a query is read as it was when the view was made, but a table of the catalog is read anew."""
@@ -111,7 +123,7 @@ class Embedded(Engine):
     def create_table_function(self, name: str, handler: type) -> None:
         """Under a private name, so that only a translated call, which runs in one task, can find it."""
         self.table_functions.add(name)
-        self.spark.udtf.register(PRIVATE_PREFIX + name, F.udtf(handler, useArrow=False))  # type: ignore
+        self.spark.udtf.register(PRIVATE_PREFIX + name, F.udtf(on_gathered_rows(handler), useArrow=False))  # type: ignore
 
     def translated(self, query: str) -> str:
         return translated(query, self.functions, self.table_functions) if self.functions else query

@@ -16,12 +16,21 @@ from platformdirs import user_cache_path
 from mediaprint.errors import MediaprintError
 
 OLDEST_JAVA = 17
+# Delta names these for catalog-managed tables. A lake's tables are found by path.
+UNUSED_PACKAGES = (
+    *(f"io.delta:delta-kernel-{part}" for part in ("api", "defaults", "unitycatalog")),
+    *(f"io.unitycatalog:unitycatalog-{part}" for part in ("client", "hadoop")),
+)
 
 
 def cache_folder() -> Path:
     folder = Path(os.environ.get("MEDIAPRINT_CACHE") or user_cache_path("mediaprint"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def log_file() -> Path:
+    return cache_folder() / "logs" / f"spark-{os.getpid()}.log"
 
 
 def spark_home() -> Path:
@@ -79,13 +88,14 @@ def _download(package: str, scratch: Path) -> Path:
     (scratch / "nothing.py").touch()
     log = cache_folder() / "maven.log"
     command = [f"{spark_home()}/bin/spark-submit", "--packages", package, "--conf", f"spark.jars.ivy={scratch}"]
+    command += ["--exclude-packages", ",".join(UNUSED_PACKAGES)]
     environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, "SPARK_HOME": str(spark_home())}
     with log.open("w") as output:
         fetch = subprocess.run([*command, scratch / "nothing.py"], stdout=output, stderr=output, env=environment)
     if fetch.returncode:
         raise MediaprintError(
-            f"Maven could not be reached for {package} (see {log}): connect once, "
-            "or set MEDIAPRINT_JARS to a folder that holds the jars."
+            f"{_fetch_failure(package, log.read_text(errors='replace'))} (see {log}). "
+            "MEDIAPRINT_JARS can name a folder that holds the jars instead."
         )
     # On the driver's class path, a second version of a library would shadow the one that Spark ships.
     shipped = {_artifact(jar.name) for jar in (spark_home() / "jars").glob("*.jar")}
@@ -93,6 +103,13 @@ def _download(package: str, scratch: Path) -> Path:
         if _artifact(jar.name.partition("_")[2]) in shipped:
             jar.unlink()
     return scratch / "jars"
+
+
+def _fetch_failure(package: str, log: str) -> str:
+    if re.search(r"java\.net\.\w+Exception|Host \S+ not found|SSLHandshake", log):
+        return f"Maven could not be reached for {package}: connect once"
+    missing = re.search(r"(?:unresolved dependency|download failed): ([^\s:,]+)", log)
+    return f"Maven has no {missing[1]}, which {package} needs" if missing else f"{package} could not be fetched"
 
 
 def _artifact(jar_name: str) -> str:

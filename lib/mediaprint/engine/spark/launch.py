@@ -14,7 +14,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from mediaprint.engine.machine import cores, engine_memory_bytes
-from mediaprint.engine.spark.java import cache_folder, extra_jars, require_recent_java, spark_home
+from mediaprint.engine.spark.java import extra_jars, log_file, require_recent_java, spark_home
 from mediaprint.errors import MediaprintError
 from mediaprint.storage.s3 import hadoop_settings
 
@@ -87,10 +87,6 @@ def _launch_jvm(master: str, s3: bool, settings: Mapping[str, str]) -> None:
             require_recent_java()
             raise MediaprintError(f"Spark did not start: see {log.name}.") from None
     SparkContext._ensure_initialized(gateway=gateway)
-
-
-def log_file() -> Path:
-    return cache_folder() / "logs" / f"spark-{os.getpid()}.log"
 
 
 def _new_log() -> Path:

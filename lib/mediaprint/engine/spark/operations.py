@@ -1,7 +1,7 @@
 """The engine's operations on Apache Spark: local, on a cluster or through Spark Connect."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql.functions import udtf
 
 from mediaprint.engine.ddl import qualified_name, quoted_name
-from mediaprint.engine.interface import Engine, Shared, SqlFunction, T
+from mediaprint.engine.interface import Engine, Shared, SqlFunction, T, merge_in_sql
 from mediaprint.storage.store import canonical, is_s3
 
 # Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
@@ -70,21 +70,30 @@ class ApacheSpark(Engine):
         path = canonical(path)
         return "s3a://" + path.removeprefix("s3://") if is_s3(path) else f"file:{path}"
 
+    def append_sorted(self, rows: DataFrame, table: str, partitions: Sequence[str], key: str) -> None:
+        writer = rows.sortWithinPartitions(*partitions, key).write.format("delta").partitionBy(*partitions)
+        with self._short_pages():
+            writer.mode("append").save(self.table_uri(table))
+
+    def merge(self, table: str, rows: DataFrame, clauses: str) -> None:
+        with self._short_pages():
+            merge_in_sql(self.table_uri(table), rows, clauses)
+
     @contextmanager
-    def short_pages(self) -> Iterator[Mapping[str, str]]:
+    def _short_pages(self) -> Iterator[None]:
         """The session is the user's, so it gets its own settings back."""
         conf = self.spark.conf
         before = {name: conf.get(name, None) for name in SHORT_PAGES}
         try:
             for name, value in SHORT_PAGES.items():
                 conf.set(name, value)
-            yield {}
+            yield
         finally:
             for name, old in before.items():
                 conf.unset(name) if old is None else conf.set(name, old)
 
     def optimise(self, table: str) -> None:
-        with self.short_pages():
+        with self._short_pages():
             self.spark.sql(f"OPTIMIZE {self.live_source(table, 'delta')}").collect()
 
     def live_source(self, path: str, format: str, pattern: str = "") -> str:

@@ -1,0 +1,48 @@
+"""A lake that version 0.1.0 wrote on Apache Spark, with the rows that its SQL names gave then."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import mediaprint
+from corpus import codes_in, name_of
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    assert json.loads((tmp_path / "lake/mediaprint.json").read_text())["format_version"] == 1
+    return tmp_path
+
+
+def as_text(rows, columns):
+    return sorted(json.dumps([row[column] for column in columns], default=str) for row in rows)
+
+
+def test_it_opens_whole_and_reading_changes_nothing(spark, released):
+    before = sorted((released / "lake").rglob("*"))
+    mediaprint.register(spark, released / "lake")
+    expected = {name: rows for name, rows in json.loads((released / "views.json").read_text()).items() if rows}
+    assert {"media", "codewords", "pairs", "decisions", "matches", "collisions", "runs"} <= expected.keys()
+    for name, rows in expected.items():
+        assert as_text(spark.table(name).toArrow().to_pylist(), rows[0]) == as_text(rows, rows[0]), name
+    assert sorted((released / "lake").rglob("*")) == before
+
+
+def test_it_is_continued_with_the_same_codes(spark, released):
+    lake, codes = released / "lake", codes_in(released / "lake")
+
+    matches = mediaprint.match(spark, released / "uploads", lake).collect()
+    assert [(name_of(row.reference_path), row.relation) for row in matches] == [("2.jpg", "edited")]
+    plan = mediaprint.dedup(spark, released / "photos", lake).where("NOT keep").collect()
+
+    assert sorted((name_of(row.path), name_of(row.keeper_path)) for row in plan) == [
+        ("0-again.jpg", "0.jpg"),
+        ("1-small.jpg", "1.jpg"),
+    ]
+    assert all(row.keeper_path.startswith(str(released)) for row in plan)
+    assert codes_in(lake) == codes
+    assert json.loads((lake / "mediaprint.json").read_text())["format_version"] == 2
