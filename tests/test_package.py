@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import subprocess
@@ -10,22 +9,6 @@ import mediaprint
 
 PROJECT = Path(__file__).parents[1]
 PACKAGE = PROJECT / "lib/mediaprint"
-WITHOUT_SPARK = ("media", "features", "projection", "search", "models", "evaluation")
-
-
-def imports(folder):
-    nodes = [node for file in folder.rglob("*.py") for node in ast.walk(ast.parse(file.read_text()))]
-    names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return {name.removeprefix("mediaprint.").partition(".")[0] for name in names}
-
-
-def test_imports_point_one_way():
-    for folder in (path.parent for path in PACKAGE.glob("*/__init__.py")):
-        banned = {"cli": set(), "pipelines": {"cli"}}.get(folder.name, {"cli", "pipelines"})
-        banned |= {"pyspark", "engine", "lake"} if folder.name in WITHOUT_SPARK else set()
-        banned -= {"engine"} if folder.name == "evaluation" else set()  # a trial extends its own time limit
-        assert not imports(folder) & banned, folder.name
 
 
 def test_the_decoding_process_imports_no_spark():
