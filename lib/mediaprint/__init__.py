@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mediaprint.engine.session import start_session as start_session
     from mediaprint.errors import MediaprintError as MediaprintError
+    from mediaprint.notebook.reading import read as read
+    from mediaprint.notebook.showing import show as show
     from mediaprint.pipelines.apply.check import check as check
     from mediaprint.pipelines.collisions.equal_codes import lookup_codewords as lookup_codewords
     from mediaprint.pipelines.collisions.operation import collisions as collisions
@@ -17,10 +19,10 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.index.operation import index as index
     from mediaprint.pipelines.join.operation import join as join
     from mediaprint.pipelines.match.operation import match as match
+    from mediaprint.pipelines.match.selection import Selection as Selection
     from mediaprint.pipelines.query.export import export as export
     from mediaprint.pipelines.query.sql import register as register
     from mediaprint.pipelines.query.sql import sql as sql
-    from mediaprint.pipelines.match.selection import Selection as Selection
     from mediaprint.pipelines.settings import Reading as Reading
     from mediaprint.pipelines.settings import Searching as Searching
     from mediaprint.pipelines.train.operation import train as train
@@ -56,6 +58,8 @@ _MODULES = {
     "remove": "pipelines.upkeep.operations",
     "compact": "pipelines.upkeep.operations",
     "Selection": "pipelines.match.selection",
+    "read": "notebook.reading",
+    "show": "notebook.showing",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
     "Sample": "pipelines.evaluate.sample",
@@ -68,7 +72,10 @@ __all__ = sorted(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'mediaprint' has no attribute {name!r}")
-    return getattr(import_module(f"mediaprint.{_MODULES[name]}"), name)
+    from mediaprint.notebook.keywords import with_keywords
+
+    globals()[name] = with_keywords(getattr(import_module(f"mediaprint.{_MODULES[name]}"), name))
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -18,7 +18,7 @@ def sql(
     destination: Destination,
 ) -> None:
     """Run a read-only SQL query over the lake."""
-    from mediaprint.pipelines.query.export import as_json
+    from mediaprint.pipelines.query.files import as_json
     from mediaprint.pipelines.query.sql import sql
 
     spark = spark_for(lake, destination.table)

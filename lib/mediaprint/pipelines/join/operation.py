@@ -24,6 +24,7 @@ def join(
     *,
     radius: int,
     recall: float | None = None,
+    exact: bool = False,
     id_column: str | None = None,
     hash_column: str | None = None,
     right_id_column: str | None = None,
@@ -35,7 +36,7 @@ def join(
     The join is exact unless `recall` allows a faster one. With `explain`, the result is one row about the plan.
     """
     sides = read_sides(spark, left, right, id_column, hash_column, right_id_column, right_hash_column)
-    planned = PlannedJoin.of(*sides, radius=radius, recall=recall)
+    planned = PlannedJoin.of(*sides, radius=radius, recall=None if exact else recall)
     if explain:
         figures = planned.explanation().items()
         return spark.range(0, 1, 1, 1).select([F.lit(value).alias(name) for name, value in figures])
