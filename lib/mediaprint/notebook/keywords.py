@@ -24,6 +24,7 @@ SPELLINGS = {
     "files": "sources",
 }
 GROUPS = ("reading", "layout", "searching", "sample")
+PASSES_ON = {"evaluate": "evaluation_tables"}  # its other keywords
 WITH_OUTPUT = ("index", "dedup", "match", "join", "train", "collisions", "evaluate", "sql", "status")
 WITH_REPORT = ("dedup", "match", "collisions")
 # What `--format` partitions a result by.
@@ -34,7 +35,7 @@ def with_keywords(value: Any) -> Any:
     """A public function that also takes its command's options by name. Anything else is returned as it is."""
     if not inspect.isfunction(value):
         return value
-    signature = inspect.signature(value)
+    signature = _whole_signature(value)
     own = signature.parameters
     groups = {name: kind for name in GROUPS if name in own and (kind := _dataclass_in(own[name].annotation))}
     defaults = {name: default for kind in groups.values() for name, default in _leaves(kind()) if name not in own}
@@ -60,6 +61,15 @@ def with_keywords(value: Any) -> Any:
     call.__signature__ = signature.replace(parameters=[*own.values(), *extra])  # type: ignore[attr-defined]
     call.keywords = {*known, *spellings}  # type: ignore[attr-defined]
     return call
+
+
+def _whole_signature(function: Callable[..., Any]) -> inspect.Signature:
+    signature = inspect.signature(function)
+    if function.__name__ not in PASSES_ON:
+        return signature
+    inner = inspect.signature(function.__globals__[PASSES_ON[function.__name__]]).parameters
+    named = {name: each for name, each in signature.parameters.items() if each.kind != each.VAR_KEYWORD}
+    return signature.replace(parameters=list({**inner, **named}.values()))
 
 
 def _dataclass_in(annotation: Any) -> Any:
