@@ -8,6 +8,7 @@ from mediaprint.models.model import Model
 
 _UNCHANGED_SHARE = 1 / 4  # of the radius
 _BRISK_S, _SLOWEST_S = 1.0, 30.0
+_REPEATS_S, _REMEMBERED = 3.0, 2048
 _BLOCK = 256
 
 
@@ -31,7 +32,21 @@ def lookup_rows(model: Model, fingerprint: Fingerprint) -> np.ndarray:
             continue
         recent[variant] = held, since_s, time_s + min(max(_BRISK_S, (time_s - since_s) / 4), _SLOWEST_S)
         chosen.append(row)
-    return np.array(chosen, np.int64)
+    return _with_fewer_repeats(np.array(chosen, np.int64), fingerprint, unchanged)
+
+
+def _with_fewer_repeats(rows: np.ndarray, fingerprint: Fingerprint, unchanged: int) -> np.ndarray:
+    """Each code of a long loop would hit every turn of it. What was seen before is looked up once in a few seconds."""
+    if len(rows) <= _BLOCK:
+        return rows
+    codes, is_new = fingerprint.codes[rows], np.ones(len(rows), bool)
+    seen = codes[:_BLOCK]
+    for start in range(_BLOCK, len(rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        is_new[block] = distances(codes[block], seen).min(axis=1) > unchanged
+        seen = np.vstack([seen, codes[block][is_new[block]]])[-_REMEMBERED:]
+    is_due = np.diff(fingerprint.time_s[rows] // _REPEATS_S, prepend=-1) > 0
+    return rows[is_new | is_due]
 
 
 def seeds_between(model: Model, query: Fingerprint, reference: Fingerprint, nearest: int = 8) -> np.ndarray:
