@@ -12,7 +12,8 @@ from mediaprint import Layout, MediaprintError, Reading
 from mediaprint.lake.lake import Lake
 from mediaprint.pipelines.dedup.preference import keeper_order
 from mediaprint.sources.listing import list_sources
-from mediaprint.sources.roots import Walk, plan_walks, resolve_roots, walk_files
+from mediaprint.sources.roots import resolve_roots
+from mediaprint.sources.walking import Walk, plan_walks, walk_files
 
 
 def png(seed):
@@ -109,6 +110,6 @@ def test_numbers_with_a_decimal_comma_are_preferred_by_their_value(spark):
 def test_broken_json_lines_are_named(spark, tmp_path):
     (tmp_path / "list.jsonl").write_text('{"path": "a.png",}\n')
     with pytest.raises(
-        MediaprintError, match=r"list.jsonl needs one JSON object on each line: (Unexpected character|.*trailing comma)"
+        MediaprintError, match=r"list.jsonl needs one JSON object on each line: line 1: ."
     ):
         list_sources(spark, tmp_path / "list.jsonl")

@@ -13,7 +13,8 @@ from mediaprint.errors import StoreError
 from mediaprint.lake import lease
 from mediaprint.sources import content
 from mediaprint.sources.locating import locate
-from mediaprint.sources.roots import plan_walks, resolve_roots, walk_files
+from mediaprint.sources.roots import resolve_roots
+from mediaprint.sources.walking import plan_walks, walk_files
 from mediaprint.storage import s3
 from mediaprint.storage.store import write_bytes
 from s3_proxy import s3_proxy

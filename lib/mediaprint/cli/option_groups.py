@@ -7,10 +7,25 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from more_itertools import always_iterable
+
 from mediaprint.cli import options
 from mediaprint.cli.output import Destination
 from mediaprint.pipelines.settings import DEFAULT_BUDGET, TIMEOUT_S, Reading, Searching
+from mediaprint.sources.destinations import refuse_overwrite
 from mediaprint.sources.layout import Layout
+
+_NAME_NO_SOURCE = {
+    "output",
+    "report",
+    "lake",
+    "exclude",
+    "collection",
+    "query_collection",
+    "against",
+    "only",
+    "protect",
+}
 
 
 def with_options(builder: Callable[..., Any], into: str | None = None) -> Callable[[Any], Any]:
@@ -20,6 +35,7 @@ def with_options(builder: Callable[..., Any], into: str | None = None) -> Callab
     def decorate(command: Callable[..., None]) -> Any:
         @wraps(command)
         def run(**arguments: Any) -> None:
+            _refuse_overwrites(arguments)
             built = builder(**{name: arguments.pop(name) for name in added})
             command(**arguments, **({into: built} if into else {}))
 
@@ -32,10 +48,19 @@ def with_options(builder: Callable[..., Any], into: str | None = None) -> Callab
     return decorate
 
 
+def _refuse_overwrites(arguments: dict[str, Any]) -> None:
+    """Before the work starts: no argument that names a file may also be where a result goes."""
+    given = {name: value for name, value in arguments.items() if isinstance(value, str | list | tuple)}
+    inputs = [text for name in given.keys() - _NAME_NO_SOURCE for text in always_iterable(given[name])]
+    for name in given.keys() & {"output", "report"}:
+        refuse_overwrite(given[name], map(str, inputs), always_iterable(given.get("lake")))
+
+
 def reading_options(
     media_column: options.MediaColumn = None,
     id_column: options.IdColumn = None,
     keep_column: options.KeepColumns = None,
+    exclude: options.Exclude = None,
     thumbnails: options.Thumbnails = None,
     timeout: options.Timeout = TIMEOUT_S,
     retry_failed: options.RetryFailed = False,
@@ -43,7 +68,7 @@ def reading_options(
     batch_files: options.BatchFiles = None,
 ) -> Reading:
     layout = Layout(media_column, id_column, tuple(keep_column or ()))
-    return Reading(layout, thumbnails, timeout, retry_failed, max_failed, batch_files)
+    return Reading(layout, thumbnails, timeout, retry_failed, max_failed, batch_files, tuple(exclude or ()))
 
 
 def searching_options(

@@ -35,6 +35,7 @@ def _reading(name: str, text: str, **settings: object) -> typer.models.OptionInf
 MediaColumn = Annotated[str | None, _reading("--media-column", "A table's column of bytes, or of paths.")]
 IdColumn = Annotated[str | None, _reading("--id-column", "The column or JSON field with your own ids.")]
 KeepColumns = Annotated[list[str] | None, _reading("--keep-column", "A column to keep in `attributes`. Repeatable.")]
+Exclude = Annotated[list[str] | None, _reading("--exclude", "A glob of files or folders to leave out. Repeatable.")]
 Thumbnails = Annotated[
     bool | None, _reading("--thumbnails/--no-thumbnails", "Store small pictures to verify with. The lake remembers.")
 ]

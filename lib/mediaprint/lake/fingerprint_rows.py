@@ -1,22 +1,39 @@
 """A Fingerprint as a row of the `fingerprints` table, and back."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
 from mediaprint.fingerprint import Fingerprint, MediaInfo
+from mediaprint.vocabulary import Status
 
 INFO_COLUMNS = MediaInfo.__slots__
 FINGERPRINT_COLUMNS = (*INFO_COLUMNS, "codes", "time_s", "variant", "thumbnail")
-READABLE = ("ok", "blank", "damaged")
+READABLE = (Status.OK.value, Status.BLANK.value, Status.DAMAGED.value)
 
 
-def info_row(info: MediaInfo) -> dict[str, Any]:
-    return {column: getattr(info, column) for column in INFO_COLUMNS}
+class FingerprintRow(TypedDict, total=False):
+    kind: str
+    format: str
+    width: int
+    height: int
+    duration_s: float | None
+    has_audio: bool
+    loss: float
+    status: str
+    error: str | None
+    codes: list[bytes]
+    time_s: list[float]
+    variant: list[int]
+    thumbnail: bytes | None
 
 
-def to_row(fingerprint: Fingerprint) -> dict[str, Any]:
+def info_row(info: MediaInfo) -> FingerprintRow:
+    return cast(FingerprintRow, {column: getattr(info, column) for column in INFO_COLUMNS})
+
+
+def to_row(fingerprint: Fingerprint) -> FingerprintRow:
     codes = np.ascontiguousarray(fingerprint.codes)
     return info_row(fingerprint.info) | {
         "status": fingerprint.status,

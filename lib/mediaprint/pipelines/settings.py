@@ -22,6 +22,7 @@ class Reading:
     retry_failed: bool = False
     max_failed: float = 1.0  # the run fails if a larger share of the listed files does
     batch_files: int | None = None  # by default, batches are sized by bytes
+    exclude: tuple[str, ...] = ()  # globs of files and folders to leave out
 
 
 @dataclass(frozen=True)

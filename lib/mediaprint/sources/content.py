@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import threading
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -74,7 +75,7 @@ class Content:
 
     def _read_sequential(self, container: str) -> bytes:
         if container.lower().endswith(GZIP_SUFFIXES):
-            archive = _open_gzip(container, self.location["stamp"])
+            archive = _open_gzip(container, self.location["stamp"], threading.get_ident())
             archive.seek(self.location["position"])
             return archive.read(self.location["size"])
         from mediaprint.sources.parquet_cells import read_cell
@@ -124,8 +125,8 @@ def read_failure(error: Exception) -> str:
     return f"could not be read: {getattr(error, 'strerror', None) or error}"
 
 
-@lru_cache(maxsize=2)
-def _open_gzip(path: str, stamp: str) -> BinaryIO:
+@lru_cache(maxsize=8)
+def _open_gzip(path: str, stamp: str, thread: int) -> BinaryIO:
     from mediaprint.sources.tar_shards import tar_stream
 
     return tar_stream(path, store_of(path).open(path))

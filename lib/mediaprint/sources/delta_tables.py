@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from mediaprint.errors import MediaprintError
+from mediaprint.sources.globs import at_or_below, escaped
 from mediaprint.storage.delta import open_table
 from mediaprint.storage.store import DELTA_LOG, canonical, find, folder_marked, is_s3
 
@@ -43,6 +44,15 @@ def snapshot(table: str) -> Snapshot:
     if following or last != cached[1]:
         _cached_snapshot.cache_clear()
     return _cached_snapshot(table)[0]
+
+
+def live_files(table: str, source: str, is_glob: bool) -> list[LiveFile]:
+    """Those that a source names: the table, a partition folder, one file or a glob."""
+    files = snapshot(table).files.values()
+    if source == table:
+        return list(files)
+    is_named = at_or_below(source if is_glob else escaped(source))
+    return [file for file in files if is_named(file.path)]
 
 
 def is_live(file: str, row: int, table: str) -> bool:

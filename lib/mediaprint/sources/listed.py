@@ -7,7 +7,8 @@ from mediaprint.sources.layout import Layout
 from mediaprint.storage.entry import Entry
 from mediaprint.vocabulary import Status
 
-UNLISTED, UNAVAILABLE = Status.UNLISTED.value, Status.UNAVAILABLE.value
+IGNORED = "ignored"  # the status of a trash or cache folder, whose `size` counts its files
+NOT_FILES = (Status.UNLISTED.value, IGNORED)
 
 
 class Listed(TypedDict, total=False):
@@ -31,7 +32,7 @@ class Listed(TypedDict, total=False):
 Member = Listed  # only what a shard says of it: `path`, `position`, `size` and its description
 
 
-def file_row(root: str, entry: Entry) -> Listed:
+def file_row(root: str, entry: Entry, folders: str | None = None) -> Listed:
     return {
         "root": root,
         "path": entry.path,
@@ -39,6 +40,7 @@ def file_row(root: str, entry: Entry) -> Listed:
         "modified": datetime.fromtimestamp(entry.modified_ns / 1e9, UTC),
         "stamp": entry.stamp,
         "object_id": entry.object_id,
+        "folders": folders,
     }
 
 

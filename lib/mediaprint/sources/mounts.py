@@ -4,34 +4,40 @@ Each listed file notes the folders above it: their inode numbers, with `m` on th
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 
 from mediaprint.storage.local import native_path
 from mediaprint.storage.store import is_s3
 
 
-def folder_marks(folder: str) -> str | None:
-    """For example `2/131073m/12`, for /mnt/disk/photos."""
-    with suppress(OSError):
-        return None if is_s3(folder) else "/".join(map(_mark, _down_to(folder)))
-    return None
+class FolderMarks(dict[str, str | None]):
+    """By folder: for example `2/131073m/12`, for /mnt/disk/photos."""
+
+    def of(self, file: str) -> str | None:
+        return self[file.rpartition("/")[0]]
+
+    def __missing__(self, folder: str) -> str | None:
+        self[folder] = None
+        if folder.startswith(("/", "file:///")):
+            with suppress(OSError):
+                self[folder] = "/".join(filter(None, [self.of(folder), _mark(Path(native_path(folder)))]))
+        return self[folder]
 
 
-def absent_disk(folder: str, marks: str | None) -> str | None:
-    """Where a disk that held this folder seems to be missing.
+def absent_disk(folder: str, marks: str | None, present: Collection[str]) -> str | None:
+    """Where a disk that held this folder seems to be missing, leaving aside the folders that are `present`.
 
     That is a mount point that is one no longer, or an empty folder that is not the one that was listed.
     """
     if is_s3(folder):
         return None
-    for path, then in zip_longest(_down_to(folder), marks.split("/") if marks else (), fillvalue=""):
-        if then.endswith("m") and not os.path.ismount(path):
-            return str(path)
-        with suppress(FileNotFoundError, NotADirectoryError):
-            if _mark(Path(path)) != then and _is_empty(Path(path)):
+    for path, then in zip(_down_to(folder), chain(marks.split("/") if marks else (), repeat("")), strict=False):
+        with suppress(OSError):
+            was_unmounted = then.endswith("m") and not os.path.ismount(path)
+            if str(path) not in present and (was_unmounted or (_mark(path) != then and _is_empty(path))):
                 return str(path)
     return None
 
@@ -46,6 +52,5 @@ def _mark(folder: Path) -> str:
 
 
 def _is_empty(folder: Path) -> bool:
-    with suppress(PermissionError), os.scandir(folder) as names:
+    with os.scandir(folder) as names:
         return next(names, None) is None
-    return False

@@ -1,5 +1,6 @@
 """Media stored in a Parquet column: plain binary (img2dataset) or a struct with `bytes` (Hugging Face)."""
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -83,7 +84,8 @@ def columns_unless_media(file: str) -> list[str] | None:
 def read_cell(location: Mapping[str, Any]) -> bytes:
     column = location["path"][len(location["container"]) + 1 :].rpartition("/")[0]
     try:
-        cell = _cursor(location["container"], location["stamp"], column).value_at(location["position"])
+        cursor = _cursor(location["container"], location["stamp"], column, threading.get_ident())
+        cell = cursor.value_at(location["position"])
     except (pa.ArrowException, KeyError, IndexError) as error:
         _cursor.cache_clear()
         raise OSError(f"its Parquet file has no such cell ({error})") from None
@@ -129,6 +131,6 @@ class _Cursor:
                 return
 
 
-@lru_cache(maxsize=4)
-def _cursor(file: str, stamp: str, column: str) -> _Cursor:
+@lru_cache(maxsize=8)
+def _cursor(file: str, stamp: str, column: str, thread: int) -> _Cursor:
     return _Cursor(file, column)

@@ -1,27 +1,28 @@
 """Reading a table that a user hands us: Delta, Parquet, JSON Lines, or CSV as people and spreadsheets save it."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
+from more_itertools import chunked
 from pyspark.sql import DataFrame, SparkSession
 
 from mediaprint.engine.rows import struct_of
 from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.roots import DELTA_LOG, Root, Walk, resolve_roots, walk_files
-from mediaprint.sources.text_tables import Headless, TextLayout, find_layout, one_path_per_line, text_rows
-from mediaprint.storage.store import Entry, find, store_of
+from mediaprint.sources.delta_tables import table_around
+from mediaprint.sources.json_lines import json_names, json_rows
+from mediaprint.sources.roots import Root, resolve_roots
+from mediaprint.sources.text_tables import Headless, find_layout, one_path_per_line, text_rows
+from mediaprint.sources.walking import files_under
+from mediaprint.storage.store import store_of
 
+Rows = Iterator[tuple[int, Sequence[str | None]]]  # each with its line
 JSON_TABLES = (".jsonl", ".ndjson")
 TEXT_TABLES = (".csv", ".tsv", ".txt", *JSON_TABLES)
 PLACE = "mediaprint place"
 _BATCH_ROWS = 10_000
-
-
-def is_delta(path: str) -> bool:
-    return find(f"{path}/{DELTA_LOG}") is not None
 
 
 def read_table(spark: SparkSession, source: str, known_columns: Sequence[str]) -> DataFrame:
@@ -33,8 +34,13 @@ def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[
     """A file, folder or glob. Rows of text get a column `PLACE`: their line, after the file if there are several."""
     roots = resolve_roots(source)
     first = roots[0].entry
+    table = table_around(first.path) if first.size is None or _is_parquet(first.path) else None
+    if table and (table != first.path or roots[0].patterns):
+        raise MediaprintError(
+            f"{source} is part of the Delta table {table}, and may hold deleted rows: name the table."
+        )
     if len(roots) == 1 and first.size is None and not roots[0].patterns:
-        if is_delta(first.path):
+        if table == first.path:
             return spark.read.format("delta").load(engine_of(spark).table_uri(first.path))
         if not any(
             _has_suffix(entry.name, TEXT_TABLES) for entry in islice(store_of(source).children(first.path), 100)
@@ -46,8 +52,16 @@ def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[
     if parquet := [path for path in files if _is_parquet(path)]:
         return spark.read.parquet(*map(engine_of(spark).file_uri, parquet))
     if _has_suffix(files[0], JSON_TABLES):
-        return _read_json(spark, source, files)
-    return _read_text(spark, files, known_columns, headless)
+        names = json_names(files[0]) or (known_columns[-1],)
+        return _read_lines(spark, files, names, partial(json_rows, names=names))
+    names = find_layout(files[0], known_columns, headless).names
+
+    def rows_of(path: str) -> Rows:
+        if (layout := find_layout(path, known_columns, headless)).names != names:
+            raise MediaprintError(f"{path} and {files[0]} have different columns.")
+        return text_rows(path, layout)
+
+    return _read_lines(spark, files, names, rows_of)
 
 
 def _has_suffix(path: str, suffixes: tuple[str, ...]) -> bool:
@@ -59,41 +73,20 @@ def _is_parquet(path: str) -> bool:
 
 
 def _files_of(root: Root) -> Iterator[str]:
-    if root.entry.size is not None:
-        yield root.entry.path
-        return
-    for found in walk_files(Walk(root.name, root.entry.path, root.patterns)):
-        if not isinstance(found, Entry):
-            raise MediaprintError(" ".join(found))
-        if not found.name.startswith((".", "_SUCCESS")):  # what Spark and Hadoop leave beside a table's parts
-            yield found.path
+    """Without what Spark and Hadoop leave beside a table's parts."""
+    return (file.path for file in files_under(root) if not (root.is_folder and file.name.startswith((".", "_SUCCESS"))))
 
 
-def _read_json(spark: SparkSession, source: str, files: list[str]) -> DataFrame:
-    try:
-        return spark.read.json(list(map(engine_of(spark).file_uri, files)), primitivesAsString=True, mode="FAILFAST")
-    except Exception as error:  # Spark reports it as a failed job
-        if fault := re.search(r"(?:Json(?:Parse|EOF)Exception|Json error): ([^(\n]*)", str(error)):
-            raise MediaprintError(f"{source} needs one JSON object on each line: {fault[1].strip()}.") from None
-        raise
-
-
-def _read_text(spark: SparkSession, files: list[str], known_columns: Sequence[str], headless: Headless) -> DataFrame:
-    names = find_layout(files[0], known_columns, headless).names
-
+def _read_lines(
+    spark: SparkSession, files: list[str], names: Sequence[str], rows_of: Callable[[str], Rows]
+) -> DataFrame:
     def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for path in (files[number] for batch in numbers for number in batch["id"].to_pylist()):
-            layout = find_layout(path, known_columns, headless)
-            if layout.names != names:
-                raise MediaprintError(f"{path} and {files[0]} have different columns.")
-            yield from _text_batches(path, layout, f"{path}:" if len(files) > 1 else "")
+            prefix = f"{path}:" if len(files) > 1 else ""
+            for batch in chunked(rows_of(path), _BATCH_ROWS):
+                columns = [[f"{prefix}{line}" for line, _ in batch], *zip(*(cells for _, cells in batch), strict=True)]
+                yield pa.record_batch({f"c{at}": pa.array(column, pa.string()) for at, column in enumerate(columns)})
 
     schema = struct_of(", ".join(f"c{index} STRING" for index in range(len(names) + 1)))
-    return spark.range(0, len(files), 1, len(files)).mapInArrow(read, schema).toDF(PLACE, *names)
-
-
-def _text_batches(path: str, layout: TextLayout, prefix: str) -> Iterator[pa.RecordBatch]:
-    rows = text_rows(path, layout)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        columns = [[f"{prefix}{line}" for line, _ in batch], *zip(*(cells for _, cells in batch), strict=True)]
-        yield pa.record_batch({f"c{index}": pa.array(column, pa.string()) for index, column in enumerate(columns)})
+    tasks = min(len(files), 2 * engine_of(spark).slots)
+    return spark.range(0, len(files), 1, tasks).mapInArrow(read, schema).toDF(PLACE, *names)

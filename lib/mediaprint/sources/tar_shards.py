@@ -20,7 +20,7 @@ DAMAGE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile)
 
 def list_members(shard: str, layout: Layout) -> Iterator[Member]:
     """Reads on past a damaged header, and raises TarError for it once all the other members are out."""
-    with store_of(shard).open(shard) as file, _Archive.open(fileobj=tar_stream(shard, file), mode="r:") as archive:
+    with store_of(shard).open(shard) as file, Archive.open(fileobj=tar_stream(shard, file), mode="r:") as archive:
         names: set[str] = set()
         for key, sample in groupby(_files(archive), key=lambda member: split_name(member.name)[0]):
             media, record = _sample(archive, sample, layout)
@@ -55,14 +55,14 @@ class _Header(tarfile.TarInfo):
             raise
 
 
-class _Archive(tarfile.TarFile):
+class Archive(tarfile.TarFile):
     """Left to itself, `tarfile` takes a damaged header, or the end of the first of two joined archives, for the end."""
 
     tarinfo, ignore_zeros = _Header, True
     faults: Sequence[str] = ()
 
 
-def _files(archive: _Archive) -> Iterator[tarfile.TarInfo]:
+def _files(archive: Archive) -> Iterator[tarfile.TarInfo]:
     """An error ends the members, and must not cost the sample that is being gathered."""
     try:
         for member in archive:

@@ -37,7 +37,7 @@ def one_path_per_line(_path: str, _lines: list[str]) -> TextLayout:
 def find_layout(path: str, known_columns: Collection[str], headless: Headless) -> TextLayout:
     """The header is the first line that has a known column."""
     known = {name.lower() for name in known_columns if name}
-    with _open_text(path) as file:
+    with open_text(path) as file:
         lines = [file.readline(_LONGEST_TITLE) for _ in range(TITLE_LINES)]
     for number, line in enumerate(lines, start=1):
         for delimiter in DELIMITERS:
@@ -56,7 +56,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
 def text_rows(path: str, layout: TextLayout, trim: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row. Empty rows and repeats of the header are left out."""
     header, line = list(layout.names), layout.header_line
-    with _open_text(path) as file:
+    with open_text(path) as file:
         lines = islice(file, line, None) if line else ("" if _is_comment(text) else text for text in file)
         padded = bool(line) or layout.delimiter == " "
         reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=padded, strict=True)
@@ -85,7 +85,7 @@ def _is_comment(line: str) -> bool:
 
 
 @contextmanager
-def _open_text(path: str) -> Iterator[TextIO]:
+def open_text(path: str) -> Iterator[TextIO]:
     with store_of(path).open(path) as file:
         content = gzip.GzipFile(fileobj=file) if path.lower().endswith(".gz") else file
         try:

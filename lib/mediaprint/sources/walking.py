@@ -15,6 +15,7 @@ from mediaprint.storage.store import DELTA_LOG, LAKE_MARKER, QUARANTINE_MARKER, 
 # The driver opens at most this many folders, and looks at this many names in each, to share out the walk.
 PLANNED_FOLDERS = 256
 PLANNED_NAMES = 2000
+IGNORED_NOTE = "Files skipped in trash, cache and thumbnail folders: %s. Name such a folder as a source to read it."
 _MARKERS = {LAKE_MARKER, QUARANTINE_MARKER, DELTA_LOG}
 
 

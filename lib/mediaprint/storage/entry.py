@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+# A listed file, as `sources` gives it and `lake` keeps it. `sources.listed.Listed` says what each column means.
+LISTING = """
+    path STRING, root STRING, source_id STRING, attributes MAP<STRING, STRING>, size BIGINT, modified TIMESTAMP,
+    stamp STRING, object_id STRING, container STRING, position BIGINT, status STRING, error STRING, folders STRING"""
+
 
 class Entry(NamedTuple):
     """A file, or a folder when `size` is None."""

@@ -1,22 +1,20 @@
 """Files and their fingerprints."""
 
 from mediaprint.lake.words import WORDS, words_of
+from mediaprint.storage.entry import LISTING
 
 DEFAULT_COLLECTION = "default"
 # Files given to `match` are remembered here, so that they are not read twice and never become references.
 QUERY_COLLECTION = "(queries)"
 
-# A listed file. `status` and `error` are set here only when its content is unknown.
-LISTING = """
-    path STRING, root STRING, source_id STRING, attributes MAP<STRING, STRING>, size BIGINT, modified TIMESTAMP,
-    stamp STRING, object_id STRING, container STRING, position BIGINT, status STRING, error STRING"""
 INFO = "kind STRING, format STRING, width INT, height INT, duration_s DOUBLE, has_audio BOOLEAN, loss DOUBLE"
 CODES = "codes ARRAY<BINARY>, time_s ARRAY<DOUBLE>, variant ARRAY<SMALLINT>, thumbnail BINARY"
 
 TABLES = {
     # A batch commits its fingerprints first and its files last; a fingerprint shows only once a file names it.
-    "fingerprints": f"media_id STRING, status STRING, error STRING, {INFO}, {CODES}, model STRING",
-    "files": f"collection STRING, media_id STRING, {LISTING}",
+    # `reader` is the `reader_stamp` that gave the status. Of a file with no status of its own, only its version.
+    "fingerprints": f"media_id STRING, status STRING, error STRING, {INFO}, {CODES}, model STRING, reader STRING",
+    "files": f"collection STRING, media_id STRING, {LISTING}, reader STRING",
 }
 PARTITIONS = {"fingerprints": ["model"]}
 LISTED = f"collection != '{QUERY_COLLECTION}'"

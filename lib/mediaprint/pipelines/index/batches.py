@@ -3,119 +3,169 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mediaprint.engine.frames import among, union_of
-from mediaprint.engine.session import engine_of
+from mediaprint.engine.frames import among
 from mediaprint.lake.run import Run
+from mediaprint.media.decoders import reader_stamp
 from mediaprint.models.model import Model
 from mediaprint.pipelines.index.balancing import balanced, cost_bytes
-from mediaprint.pipelines.index.fingerprinting import fingerprint_files, joined_parts, video_parts
+from mediaprint.pipelines.index.changes import Change, fingerprint_stands, reader_of_file
+from mediaprint.pipelines.index.fingerprinting import JOB, fingerprint_files, joined_parts, video_parts
 from mediaprint.pipelines.settings import Reading
-from mediaprint.sources.content import LOCATION
-from mediaprint.sources.listed import UNAVAILABLE
+from mediaprint.vocabulary import Status
 
 BATCH_BYTES_PER_SLOT = 4 << 30
+KEYS = ["media_id", "model"]
 
 
-def work_totals(work: DataFrame) -> Row:
-    """`work` has the columns of `compare_with_lake`, and `collection`."""
-    return work.agg(
-        F.expr("count_if(NOT gone) AS rows"),
-        F.expr("count_if(to_read) AS files"),
-        F.coalesce(F.sum(F.when(F.col("to_read"), cost_bytes())), F.lit(0)).alias("cost"),
-        F.expr("count_if(stored AND NOT gone) AS stored"),
-        F.expr("count_if(gone) AS gone"),
-    ).collect()[0]
+class Totals(NamedTuple):
+    to_read: int
+    cost: int  # of reading those, in bytes
+    to_commit: int  # rows that are to be read or written
+    replaces: bool  # some of which the collection has
+    stored: int
+    missing: int
+    outcomes: Counter[str]  # of the listed files that need no reading
 
 
-def write_batches(run: Run, work: DataFrame, totals: Row, models: list[Model], reading: Reading) -> Counter[str]:
-    """Returns how many of the files ended with each status."""
+def totals_of(files: DataFrame) -> Totals:
+    """`files` has the columns of `compare_with_lake`."""
+    keys = "to_read", "to_write", "stored", "change", "outcome"
+    groups = files.groupBy(*keys).agg(F.count("*").alias("rows"), F.sum(cost_bytes()).alias("cost")).collect()
     outcomes = Counter[str]()
-    if not totals.rows:
+    for group in groups:
+        outcomes[group.outcome] += group.rows * (not group.to_read and group.change != Change.MISSING)
+    read, committed = [one for one in groups if one.to_read], [one for one in groups if one.to_read or one.to_write]
+    return Totals(
+        to_read=sum(group.rows for group in read),
+        cost=sum(group.cost for group in read),
+        to_commit=sum(group.rows for group in committed),
+        replaces=any(group.stored for group in committed),
+        stored=sum(group.rows for group in groups if group.stored),
+        missing=sum(group.rows for group in groups if group.change == Change.MISSING),
+        outcomes=+outcomes,
+    )
+
+
+def write_batches(run: Run, files: DataFrame, totals: Totals, models: list[Model], reading: Reading) -> Counter[str]:
+    """Returns how many of the files that were read ended with each status."""
+    outcomes = Counter[str]()
+    if not totals.to_commit:
         return outcomes
-    spark = run.lake.spark
-    by_bytes = totals.cost / (BATCH_BYTES_PER_SLOT * engine_of(spark).slots)
-    batches = max(1, math.ceil(totals.files / reading.batch_files if reading.batch_files else by_bytes))
-    shared = engine_of(spark).share({model.name: model for model in models})
-    thumbnails = run.lake.keeps_thumbnails()
-
-    def fingerprint(jobs: DataFrame) -> DataFrame:
-        return run.scratch.materialise(fingerprint_files(jobs, shared, thumbnails, reading.timeout_s))
-
+    by_bytes = totals.cost / (BATCH_BYTES_PER_SLOT * run.lake.engine.slots)
+    batches = max(1, math.ceil(totals.to_read / reading.batch_files if reading.batch_files else by_bytes))
+    shared, thumbnails = run.lake.engine.share({model.name: model for model in models}), run.lake.keeps_thumbnails()
+    reader = _BatchReader(
+        run,
+        lambda jobs: run.scratch.materialise(fingerprint_files(jobs, shared, thumbnails, reading.timeout_s)),
+        math.ceil(totals.to_read / batches),
+        totals.cost // batches,
+        reading.retry_failed,
+    )
     for number in range(batches):
         # A shard stays in one batch: the lake knows all of its members or none.
-        batch = work.where(F.pmod(F.xxhash64(F.coalesce("container", "path")), batches) == number)
-        activity = f"Fingerprinting {totals.files:,} files" + f", batch {number + 1} of {batches}" * (batches > 1)
-        with run.log.phase("fingerprint", activity):
-            if totals.files:
-                jobs = batch.where("to_read").select(*LOCATION, "media_id", "missing")
-                files, cost = math.ceil(totals.files / batches), totals.cost // batches
-                results = fingerprint(balanced(jobs, files, cost))
-                batch = _commit_fingerprints(run, batch, results, fingerprint, files, cost)
+        batch = files.where(
+            f"(to_read OR to_write) AND pmod(xxhash64(coalesce(container, path)), {batches}) = {number}"
+        )
+        if totals.to_read:
+            activity = f"Fingerprinting {totals.to_read:,} files" + f", batch {number + 1} of {batches}" * (batches > 1)
+            with run.log.phase("fingerprint", activity):
+                results, counts = reader.commit_fingerprints(batch)
+            batch = _with_results(batch, results)
+            outcomes += counts
         with run.log.phase("commit", "Committing"):
-            outcomes.update(count_outcomes(batch))
-            if totals.stored:
-                run.lake.upsert("files", batch.where("to_write"), ["collection", "path"])
+            rows = batch.where("to_write").withColumn("reader", F.expr(reader_of_file()))
+            if totals.replaces:
+                run.lake.upsert("files", rows, ["collection", "path"])
             else:
-                run.lake.append("files", batch.coalesce(math.ceil(totals.rows / batches / 1e6)))
+                run.lake.append("files", rows.coalesce(math.ceil(totals.to_commit / batches / 1e6)))
     return outcomes
 
 
-def count_outcomes(files: DataFrame) -> Counter[str]:
-    return Counter(dict(files.groupBy("outcome").count().collect()))
+@dataclass(frozen=True)
+class _BatchReader:
+    run: Run
+    fingerprint: Callable[[DataFrame], DataFrame]
+    files: int  # in a batch
+    cost: int
+    retry_failed: bool
+
+    def commit_fingerprints(self, batch: DataFrame) -> tuple[DataFrame, Counter[str]]:
+        """Returns each file's first Result, and how many have each outcome."""
+        results = self.fingerprint(balanced(batch.where("to_read").select(*JOB), self.files, self.cost))
+        stored = self._stored(results)
+        firsts, counts = results.where("outcome IS NOT NULL"), _counted(results)
+        prints = results.where(f"model IS NOT NULL AND status != '{Status.PENDING}'")
+        if Status.PENDING in counts:
+            videos = self._long_videos(results.where(f"status = '{Status.PENDING}'"), batch, stored)
+            prints = prints.unionByName(videos.where(f"status != '{Status.UNAVAILABLE}'"))
+            firsts = self.run.scratch.materialise(_with_long_videos(firsts, videos))
+            counts = _counted(firsts)
+        if stored is not None:
+            self._forget_failures(stored.where("NOT stands").join(prints, KEYS, "semi"))
+            prints = prints.join(stored.where("stands"), KEYS, "anti")
+        # Sorted, so that a look-up of a few contents reads a few pages of thumbnails.
+        prints = prints.repartition(math.ceil(self.cost / (2 << 30)) or 1, "media_id").dropDuplicates(KEYS)
+        prints = prints.withColumn("reader", F.lit(reader_stamp())).sortWithinPartitions("model", "media_id")
+        self.run.lake.append("fingerprints", prints)
+        return firsts, counts
+
+    def _stored(self, results: DataFrame) -> DataFrame | None:
+        """What the lake already has of these contents."""
+        if not self.run.lake.has_rows("fingerprints"):
+            return None
+        stands = f"{fingerprint_stands(self.retry_failed)} AS stands"
+        stored = self.run.lake.read("fingerprints").selectExpr(*KEYS, "status AS old_status", stands)
+        return self.run.scratch.materialise(among(stored, results.select("media_id"), self.files))
+
+    def _long_videos(self, deferred: DataFrame, batch: DataFrame, stored: DataFrame | None) -> DataFrame:
+        deferred = deferred if stored is None else deferred.join(stored.where("stands"), KEYS, "anti")
+        parts = self.run.scratch.materialise(video_parts(deferred, batch))
+        count = parts.count()
+        results = self.fingerprint(self.run.lake.engine.spread(parts, max(1, count)))
+        return self.run.scratch.materialise(joined_parts(results, count))
+
+    def _forget_failures(self, retried: DataFrame) -> None:
+        """Only those that have been read again. A damaged file had codes, so its pairs are out of date too."""
+        if statuses := {row.old_status for row in retried.select("old_status").distinct().collect()}:
+            if Status.DAMAGED in statuses:
+                for side in ("left_media_id", "right_media_id"):
+                    self.run.lake.delete("pairs", retried.select(F.col("media_id").alias(side)))
+            self.run.lake.delete("fingerprints", retried.select(*KEYS))
 
 
-def _commit_fingerprints(
-    run: Run, batch: DataFrame, results: DataFrame, fingerprint: Callable[[DataFrame], DataFrame], files: int, cost: int
-) -> DataFrame:
-    """Store the new fingerprints, and return the batch's file rows with what reading them showed."""
-    done = run.lake.read("fingerprints").select("media_id", "model")
-    if run.lake.is_large("files"):
-        done = among(done, results.select("media_id"), files)
-    prints = results.where("model IS NOT NULL AND deferred IS NULL")
-    outcomes = results.select(
-        "path",
-        "media_id",
-        "size",
-        *(F.when(F.col("media_id").isNull(), F.col(c)).alias(c) for c in ("status", "error")),
-    ).dropDuplicates(["path"])
-    deferred = results.where("deferred")
-    if deferred.count():
-        parts = run.scratch.materialise(video_parts(deferred, batch, done))
-        videos = run.scratch.materialise(
-            joined_parts(fingerprint(run.lake.engine.spread(parts, max(1, parts.count()))))
-        )
-        prints = union_of(prints, videos.where(F.col("status") != UNAVAILABLE))
-        outcomes = _without_unread(outcomes, videos.where(F.col("status") == UNAVAILABLE))
-    # Sorted, so that a look-up of a few contents reads a few pages of thumbnails.
-    fresh = prints.join(done, ["media_id", "model"], "anti").repartition(math.ceil(cost / (2 << 30)) or 1, "media_id")
-    fresh = fresh.dropDuplicates(["media_id", "model"]).sortWithinPartitions("model", "media_id")
-    run.lake.append("fingerprints", fresh)
+def _counted(results: DataFrame) -> Counter[str]:
+    return Counter(dict(results.where("outcome IS NOT NULL").groupBy("outcome").count().collect()))
 
-    # With several models, a content counts by one that reads its kind.
-    contents = prints.groupBy("media_id").agg(F.expr("min_by(status, status = 'unsupported') AS content"))
-    read = outcomes.join(contents, "media_id", "left").selectExpr(
-        "path", "struct(media_id, size, status, error, content) AS read"
+
+def _with_long_videos(firsts: DataFrame, videos: DataFrame) -> DataFrame:
+    """A video that the lake already had is not among `videos`. One that the store failed on loses its `media_id`."""
+    unread = f"status = '{Status.UNAVAILABLE}'"
+    verdicts = videos.groupBy("media_id").agg(
+        F.expr("min(status) AS verdict"), F.expr(f"min(IF({unread}, error, NULL)) AS cause")
     )
+    outcome = f"IF(outcome = '{Status.PENDING}', coalesce(verdict, '{Status.OK}'), outcome)"
+    return firsts.join(verdicts, "media_id", "left").selectExpr(
+        *("path", "size", "IF(cause IS NULL, media_id, NULL) AS media_id", "coalesce(cause, error) AS error"),
+        f"IF(cause IS NULL, {outcome}, '{Status.UNAVAILABLE}') AS outcome",
+    )
+
+
+def _with_results(batch: DataFrame, results: DataFrame) -> DataFrame:
+    """The file rows, with what reading them showed."""
+    read = results.selectExpr("path", *(f"{name} AS read_{name}" for name in ("media_id", "size", "outcome", "error")))
     # A known file that the store failed to deliver for another model is still known.
-    learnt = F.col("read").isNotNull() & (F.col("media_id").isNull() | F.col("read.media_id").isNotNull())
-    columns = {c: F.when(learnt, F.col(f"read.{c}")).otherwise(F.col(c)) for c in ("media_id", "status", "error")}
-    columns["size"] = F.coalesce("read.size", "size")
-    columns["to_write"] = F.col("to_write") | (learnt & ~F.col("read.media_id").eqNullSafe(F.col("media_id")))
-    # Only a long video that the lake already has is read and gives no new fingerprint.
-    columns["outcome"] = F.coalesce("read.status", "read.content", "outcome", F.lit("ok"))
-    return run.scratch.materialise(batch.join(read, "path", "left").withColumns(columns))
-
-
-def _without_unread(outcomes: DataFrame, unread: DataFrame) -> DataFrame:
-    causes = unread.groupBy("media_id").agg(F.min("error").alias("cause"))
-    failed = F.col("cause").isNotNull()
+    failed = "read_outcome IS NOT NULL AND read_media_id IS NULL AND media_id IS NULL"
     columns = {
-        "media_id": F.when(~failed, F.col("media_id")),
-        "status": F.when(failed, UNAVAILABLE).otherwise(F.col("status")),
-        "error": F.coalesce("cause", "error"),
+        "media_id": "coalesce(read_media_id, media_id)",
+        "size": "coalesce(read_size, size)",
+        "status": f"IF({failed}, read_outcome, status)",
+        "error": f"IF({failed}, read_error, error)",
+        "to_write": f"to_write OR {failed} OR NOT (coalesce(read_media_id, media_id) <=> media_id)",
     }
-    return outcomes.join(causes, "media_id", "left").withColumns(columns)
+    return batch.join(read, "path", "left").withColumns({name: F.expr(value) for name, value in columns.items()})

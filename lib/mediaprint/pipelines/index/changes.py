@@ -1,148 +1,138 @@
-"""What a listing changes in a collection: files to read, rows to rewrite, and files that are gone."""
+"""What a listing changes in a collection: files to read, rows to rewrite, and files that are missing."""
 
-import logging
-import re
-from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.ddl import column_names
 from mediaprint.engine.frames import among
-from mediaprint.lake.run import Run
-from mediaprint.sources.layout import Layout
-from mediaprint.sources.listed import UNAVAILABLE, UNLISTED
-from mediaprint.sources.listing import expand_containers, is_container, list_objects
-from mediaprint.sources.roots import Root
+from mediaprint.lake.lake import Lake
+from mediaprint.media.decoders import READER_VERSION, reader_stamp
+from mediaprint.pipelines.index.survey import BROADCASTABLE_FILES, Listing
+from mediaprint.storage.entry import LISTING
+from mediaprint.vocabulary import Status
 
-log = logging.getLogger(__name__)
-HELD = ("status", "error", "media_id", "size")
-BROADCASTABLE_FILES = 100_000
+
+class Change(StrEnum):
+    MISSING = auto()  # see `departures`
+    REFUSED = auto()  # the listing gave a verdict of its own
+    NEW = auto()
+    CHANGED = auto()
+    KNOWN = auto()
+    RETRIED = auto()
+    FAILED = auto()
+
+
+class Case(NamedTuple):
+    change: Change
+    when: str  # `old_...` are the columns of the collection's row for the path
+    keeps: tuple[str, ...] = ()  # what of that row still holds
+
+
+# The first case that fits a path is its case. A file is then read if it has no status, and a model lacks its content.
+CASES = (
+    Case(Change.MISSING, "place IS NULL"),
+    Case(Change.REFUSED, "status IS NOT NULL"),
+    Case(Change.NEW, "old_covered IS NULL"),
+    Case(Change.CHANGED, "NOT (old_stamp <=> stamp)"),
+    Case(Change.KNOWN, "old_media_id IS NOT NULL", keeps=("media_id", "size")),
+    Case(Change.RETRIED, f"old_status = '{Status.UNAVAILABLE}' OR NOT old_stands"),
+    Case(Change.FAILED, "true", keeps=("status", "error", "size")),
+)
 # What can change while the content does not.
-DETAILS = "xxhash64(array(source_id, object_id), map_keys(attributes), map_values(attributes))"
+DETAILS = "xxhash64(source_id, object_id, folders, map_keys(attributes), map_values(attributes))"
+_OLD = ("stamp", "media_id", "status", "error", "size", "reader")
 
 
-@dataclass(frozen=True)
-class Listing:
-    files: DataFrame
-    count: int  # at least that of `files`
-    covers: Column  # of a row of the lake: had its file been there, it would have been listed
-    unlisted: int
+def failure_stands(retry_failed: bool) -> str:
+    """SQL, of a stored row: reading the file again would only fail again."""
+    return "false" if retry_failed else f"reader <=> '{reader_stamp()}'"
 
 
-def take_listing(run: Run, roots: list[Root], layout: Layout) -> Listing:
-    listed = run.scratch.materialise(list_objects(run.lake.spark, roots, layout))
-    counts = _counts_by_root(listed)
-    if any(count["containers"] for count in counts.values()):
-        listed = run.scratch.materialise(_with_members(run, listed, layout))
-        counts = _counts_by_root(listed)
-    rows, unlisted = (sum(count[name] for count in counts.values()) for name in ("rows", "unlisted"))
-    if rows > BROADCASTABLE_FILES:
-        listed = run.scratch.stage(
-            listed
-        )  # Spark takes a listing for as small as its list of folders, and would broadcast it
-    for root in roots:
-        if root.name not in counts:
-            log.warning("%s holds no files, so what the lake knows of it stays.", root.name)
-        elif counts[root.name]["unlisted"]:
-            log.warning("%s. No file under %s counts as gone.", counts[root.name]["example"], root.name)
-    return Listing(listed.where(~F.col("status").eqNullSafe(UNLISTED)), rows, _covered_by(roots, counts), unlisted)
+def fingerprint_stands(retry_failed: bool) -> str:
+    other_kind = f"status = '{Status.UNSUPPORTED}' AND kind IS NOT NULL"  # than the model reads
+    return f"status IN ('{Status.OK}', '{Status.BLANK}') OR {other_kind} OR {failure_stands(retry_failed)}"
 
 
-def compare_with_lake(run: Run, listing: Listing, collection: str, models: list[str], retry_failed: bool) -> DataFrame:
-    """One row per path, with `media_id` and any verdict that still holds, the `missing` models and four flags.
+def reader_of_file() -> str:
+    """SQL. A decoder's upgrade then rewrites only the rows that failed."""
+    return f"IF(status IS NULL, '{READER_VERSION}', '{reader_stamp()}')"
 
-    `to_read`: its bytes are needed. `to_write`: its row is new or differs. `stored`: the collection has its path.
-    `gone`: it was not listed, though a complete root would have listed it. `outcome` is its status so far.
+
+def compare_with_lake(lake: Lake, listing: Listing, collection: str, models: list[str], retry: bool) -> DataFrame:
+    """One row per path, with its `change`, what still holds of it, and the `missing` models.
+
+    `to_read`: its bytes are needed. `to_write`: its row is new or differs. `outcome` is its status so far.
     """
-    first = F.row_number().over(Window.partitionBy("path").orderBy("root", "source_id"))
-    listed = listing.files.withColumn("first", first).where("first = 1")
-    known = run.lake.read("files")
-    own = known.where(F.col("collection") == collection).withColumn("covered", listing.covers)
+    listed = listing.files.selectExpr("*", "row_number() OVER (PARTITION BY path ORDER BY root, source_id) AS place")
+    listed = listed.where("place = 1")
+    if not lake.has_rows("files"):
+        return _all_new(listed, models)
     # A few files then cost a large lake a scan, and no shuffle.
-    is_few = listing.count <= BROADCASTABLE_FILES and run.lake.is_large("files")
-    if is_few:
-        own = own.where("covered").unionByName(among(own.where("NOT covered"), listed.select("path"), listing.count))
-    own = own.selectExpr("path", f"struct(stamp, media_id, status, error, size, covered, {DETAILS} AS details) AS own")
-    # Another collection may know the same file, which then need not be read.
-    others = known.where((F.col("collection") != collection) & F.col("media_id").isNotNull())
-    others = others.join(listing.files, ["path", "stamp"], "semi").dropDuplicates(["path", "stamp"])
-    files = listed.join(
-        others.selectExpr("path", "stamp", "struct(media_id, size) AS other"), ["path", "stamp"], "left"
+    is_few = listing.count <= BROADCASTABLE_FILES and lake.is_large("files")
+    files = _by_case(_beside_stored(listed, lake.read("files"), listing, collection, retry, is_few))
+    files = _with_outcomes(files, lake.read("fingerprints"), models, retry, listing.count if is_few else None)
+    now = {"stamp": "stamp", "media_id": "media_id", "status": "status", "details": DETAILS, "reader": reader_of_file()}
+    is_current = " AND ".join(f"(old_{name} <=> {value})" for name, value in now.items())
+    return files.selectExpr(
+        *column_names(LISTING),
+        *("media_id", "change", "missing", "outcome", "old_covered IS NOT NULL AS stored"),
+        "place IS NOT NULL AND status IS NULL AND size(missing) > 0 AS to_read",
+        f"place IS NOT NULL AND NOT ({is_current}) AS to_write",
     )
-    files = files.join(own, "path", "full").withColumn("gone", F.col("first").isNull())
-    files = files.where("NOT gone OR own.covered")
 
-    usable = "own.media_id IS NOT NULL" if retry_failed else f"NOT own.status <=> '{UNAVAILABLE}'"
-    # Field by field: Sail reads the fields of a struct that a condition has made null.
-    held = {name: F.expr(f"IF(own.stamp = stamp AND {usable}, own.{name}, NULL)") for name in HELD}
-    files = files.withColumns(
-        {column: F.coalesce(column, held[column]) for column in ("status", "error")}
-        | {
-            "media_id": F.coalesce(held["media_id"], "other.media_id"),
-            "size": F.coalesce(held["size"], "other.size", "size"),
-        }
-    )
+
+def _all_new(listed: DataFrame, models: list[str]) -> DataFrame:
+    columns = "CAST(NULL AS STRING) AS media_id", f"'{Change.NEW}' AS change", "status AS outcome", "false AS stored"
+    files = listed.selectExpr(*column_names(LISTING), *columns, "status IS NULL AS to_read", "true AS to_write")
+    return files.withColumn("missing", F.lit(models))
+
+
+def _beside_stored(
+    listed: DataFrame, stored: DataFrame, listing: Listing, collection: str, retry: bool, is_few: bool
+) -> DataFrame:
+    own = stored.where(F.col("collection") == collection).withColumn("covered", listing.covers)
+    if is_few:
+        own = own.where("covered").union(
+            among(own.where("NOT covered"), listed.select("path"), listing.count).select(own.columns)
+        )
+    olds = (f"{name} AS old_{name}" for name in (*_OLD, "covered"))
+    own = own.selectExpr("path", *olds, f"{DETAILS} AS old_details", f"{failure_stands(retry)} AS old_stands")
+    # Another collection may know the same file, which then need not be read.
+    others = stored.where((F.col("collection") != collection) & F.col("media_id").isNotNull())
+    others = among(others, listing.files.select("path", "stamp"), listing.count).groupBy("path", "stamp")
+    others = others.agg(F.min("media_id").alias("other_media_id"), F.min("size").alias("other_size"))
+    files = listed.join(others, ["path", "stamp"], "left").join(own, "path", "full")
+    return files.where("place IS NOT NULL OR old_covered")
+
+
+def _by_case(files: DataFrame) -> DataFrame:
+    def kept(column: str) -> str:
+        changes = ", ".join(f"'{case.change}'" for case in CASES if column in case.keeps)
+        return f"IF(change IN ({changes}), old_{column}, NULL)"
+
+    change = " ".join(f"WHEN {case.when} THEN '{case.change}'" for case in CASES)
+    columns = {
+        "status": f"coalesce(status, {kept('status')})",
+        "error": f"coalesce(error, {kept('error')})",
+        "media_id": f"coalesce({kept('media_id')}, IF(change = '{Change.FAILED}', NULL, other_media_id))",
+        "size": f"coalesce({kept('size')}, other_size, size)",
+    }
+    files = files.withColumn("change", F.expr(f"CASE {change} END"))
+    return files.withColumns({name: F.expr(value) for name, value in columns.items()})
+
+
+def _with_outcomes(files: DataFrame, prints: DataFrame, models: list[str], retry: bool, few: int | None) -> DataFrame:
     # Unknown contents would otherwise all meet in the one task that gets the null key.
     files = files.withColumn("key", F.coalesce("media_id", "path"))
-    keys = files.where("NOT gone").select("key")
-    outcomes = {model: f"outcome_{number}" for number, model in enumerate(models)}
+    keys, outcomes = files.select("key"), {model: f"outcome_{number}" for number, model in enumerate(models)}
     for model, outcome in outcomes.items():
-        done = run.lake.read("fingerprints").where(F.col("model") == model)
+        done = prints.where(F.col("model") == model).where(fingerprint_stands(retry))
         done = done.selectExpr("media_id AS key", f"status AS {outcome}")
-        files = files.join(among(done, keys, listing.count) if is_few else done, "key", "left")
+        files = files.join(done if few is None else among(done, keys, few), "key", "left")
     missing = F.array_compact(F.array(*(F.when(F.isnull(outcome), model) for model, outcome in outcomes.items())))
-    current = " AND ".join(f"own.{column} <=> {column}" for column in ("stamp", "media_id", "status"))
-    flags = {
-        "missing": missing,
-        "to_read": F.expr(
-            f"NOT gone AND status IS NULL AND ({' OR '.join(f'{one} IS NULL' for one in outcomes.values())})"
-        ),
-        "to_write": F.expr(f"NOT gone AND NOT ({current} AND own.details <=> {DETAILS})"),
-        "stored": F.col("own").isNotNull(),
-        "outcome": F.coalesce(
-            "status", *(F.nullif(F.col(one), F.lit("unsupported")) for one in outcomes.values()), *outcomes.values()
-        ),
-    }
-    return files.withColumns(flags).drop("first", "own", "other", "key", *outcomes.values())
-
-
-def _covered_by(roots: list[Root], counts: dict[str, dict]) -> Column:
-    """Only a root that was listed without an error, and is not empty, can show that a file is gone."""
-    whole = {name for name, count in counts.items() if count["found"] and not count["unlisted"]}
-    # A plain file that is its own source was listed, so only what can hold several files matters here.
-    names = sorted(name for name in whole if not counts[name]["itself"])
-    folders = [root.name for root in roots if root.name in whole and root.entry.size is None and not root.patterns]
-    covered = F.col("root").isin(names) | F.col("container").isin(names)
-    if folders:
-        covered |= F.col("path").rlike("^(?:" + "|".join(re.escape(folder.rstrip("/")) for folder in folders) + ")/")
-    # An empty source inside a complete one may be a disk that is not mounted.
-    doubtful = sorted({root.name for root in roots} - whole)
-    return F.coalesce(covered & ~F.col("root").isin(doubtful), F.lit(False))
-
-
-def _counts_by_root(listed: DataFrame) -> dict[str, dict]:
-    failed = F.col("status") == UNLISTED
-    counts = listed.groupBy("root").agg(
-        F.count("*").alias("rows"),
-        F.count_if(is_container()).alias("containers"),
-        F.count_if(F.col("stamp").isNotNull()).alias("found"),
-        F.count_if(F.expr("path = root AND container IS NULL")).alias("itself"),
-        F.count_if(failed).alias("unlisted"),
-        F.min(F.when(failed, F.concat_ws(" ", "path", "error"))).alias("example"),
-    )
-    return {row.root: row.asDict() for row in counts.collect()}
-
-
-def _with_members(run: Run, objects: DataFrame, layout: Layout) -> DataFrame:
-    """Open only the shards that are new or changed. The lake knows the members of the rest."""
-    shards = objects.where(is_container()).withColumns(
-        {"container": F.col("path"), "member_stamp": F.concat("stamp", F.lit(layout.stamp("")))}
-    )
-    keys = ["container", "member_stamp"]
-    known = run.lake.read("files").where(F.col("container").isNotNull()).withColumn("member_stamp", F.col("stamp"))
-    verdict = F.col("path") == F.col("container")
-    remembered = known.drop("root").join(shards.select(*keys, "root"), keys)
-    remembered = remembered.withColumns({column: F.when(verdict, F.col(column)) for column in ("status", "error")})
-    unopened = shards.join(known, keys, "anti").withColumn("container", F.lit(None).cast("string"))
-    opened = expand_containers(unopened.select(objects.columns), layout)
-    return objects.where(~is_container()).unionByName(opened).unionByName(remembered.select(objects.columns))
+    # With several models, a content counts by one that reads its kind.
+    statuses = ["status", *(f"nullif({one}, '{Status.UNSUPPORTED}')" for one in outcomes.values()), *outcomes.values()]
+    return files.withColumns({"missing": missing, "outcome": F.expr(f"coalesce({', '.join(statuses)})")})

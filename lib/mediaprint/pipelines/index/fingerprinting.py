@@ -1,76 +1,65 @@
-"""Turning one batch of listed files into fingerprint rows. Long videos are split over tasks in a second pass."""
+"""Turning listed files into fingerprint rows. Long videos are split over tasks in a second pass."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.engine.interface import Shared
 from mediaprint.engine.isolation import isolated_map
-from mediaprint.engine.rows import Row, map_rows
-from mediaprint.lake.fingerprint_rows import INFO_COLUMNS
+from mediaprint.engine.rows import map_rows
+from mediaprint.engine.session import engine_of
 from mediaprint.lake.schemas import TABLES
-from mediaprint.pipelines.index.file_fingerprints import PART_S, FileFingerprinter, failure_rows
+from mediaprint.models.model import Model
+from mediaprint.pipelines.index.file_fingerprints import (
+    PART_S,
+    FileFingerprinter,
+    Job,
+    Result,
+    failure_rows,
+    joined,
+    media_id_in,
+)
 from mediaprint.sources.content import LOCATION, load_ahead
-from mediaprint.sources.listed import UNAVAILABLE
+from mediaprint.vocabulary import Status
 
-# `model` is null in a row that speaks of the file alone.
-RESULT = f"path STRING, size BIGINT, deferred BOOLEAN, part INT, {TABLES['fingerprints']}"
+JOB = (*LOCATION, "media_id", "missing", "outcome")
+RESULT = f"path STRING, size BIGINT, outcome STRING, part INT, {TABLES['fingerprints']}"
 MOST_PARTS = 2000
 
 
-def fingerprint_files(work: DataFrame, models: Shared[Any], thumbnails: bool, timeout_s: int) -> DataFrame:
-    """`work` has the LOCATION columns, the known `media_id` and the `missing` models' names."""
+def fingerprint_files(work: DataFrame, models: Shared[dict[str, Model]], thumbnails: bool, timeout_s: int) -> DataFrame:
+    """`work` has the columns of a Job."""
 
-    def fingerprint(rows: Iterator[Row]) -> Iterator[Row]:
+    def fingerprint(jobs: Iterator[Job]) -> Iterator[Result]:
         fingerprinter = FileFingerprinter(models.value, thumbnails, timeout_s)
-        for row, result in isolated_map(fingerprinter, rows, timeout_s, load_ahead):
-            yield from result if isinstance(result, list) else failure_rows(row, result)
+        for job, result in isolated_map(fingerprinter, jobs, timeout_s, load_ahead):
+            if getattr(result, "status", None) in (Status.CRASHED, Status.TIMEOUT) and not job["media_id"]:
+                # Its content hash was lost with the process, and still finds the files that equal it.
+                [(_, media_id)] = isolated_map(media_id_in, [job], timeout_s, load_ahead)
+                job["media_id"] = media_id if isinstance(media_id, str) else None
+            yield from result if isinstance(result, list) else failure_rows(job, result)
 
     return map_rows(work, fingerprint, RESULT)
 
 
-def video_parts(deferred: DataFrame, work: DataFrame, done: DataFrame) -> DataFrame:
-    """One row for each stretch of each long video that a model still lacks, however many files hold it."""
-    videos = (
-        deferred.select("path", "media_id", "model", "duration_s")
-        .join(done, ["media_id", "model"], "anti")
-        .groupBy("media_id")
-        .agg(F.min("path").alias("path"), F.collect_set("model").alias("missing"), F.max("duration_s").alias("length"))
+def video_parts(deferred: DataFrame, work: DataFrame) -> DataFrame:
+    """One Job for each segment of each long video, however many files hold it."""
+    videos = deferred.groupBy("media_id").agg(
+        F.min("path").alias("path"), F.collect_set("model").alias("missing"), F.max("duration_s").alias("length")
     )
     parts = F.least(F.lit(MOST_PARTS), F.greatest(F.lit(1), F.round(F.col("length") / PART_S))).cast("int")
     located = videos.join(work.select(*LOCATION), "path").withColumn("parts", parts)
     return located.withColumn("part", F.explode(F.sequence(F.lit(0), F.col("parts") - 1)))
 
 
-def joined_parts(parts: DataFrame) -> DataFrame:
-    """One fingerprint per video and model. If the store failed on any part, the status says so."""
+def joined_parts(parts: DataFrame, count: int) -> DataFrame:
+    """One fingerprint per video and model, from about `count` parts."""
+    ordered = engine_of(parts.sparkSession).in_order(parts, count // 100 + 1, F.col("media_id"), ["model", "part"])
 
-    def pieces(column: str) -> str:
-        ordered = f"array_sort(collect_list(struct(part, {column})), (a, b) -> a.part - b.part)"
-        return f"transform({ordered}, p -> p.{column})"
+    def join(rows: Iterator[Result]) -> Iterator[Result]:
+        return (joined(own) for _, own in groupby(rows, itemgetter("media_id", "model")))
 
-    def flattened(column: str) -> F.Column:
-        return F.expr(f"flatten(array_compact({pieces(column)}))").alias(column)
-
-    trouble = F.min_by(F.struct("status", "error"), F.when(F.col("status") == UNAVAILABLE, -1).when(
-        ~F.col("status").isin("ok", "blank"), F.col("part")
-    ))  # fmt: skip
-    whole = parts.groupBy("media_id", "model").agg(
-        *(F.first(column, ignorenulls=True).alias(column) for column in INFO_COLUMNS),
-        *map(flattened, ("codes", "time_s", "variant")),
-        F.expr(f"nullif(aggregate(array_compact({pieces('thumbnail')}), X'', (a, b) -> concat(a, b)), X'')").alias(
-            "thumbnail"
-        ),
-        trouble.alias("trouble"),
-        F.max("error").alias("any_error"),
-    )
-    has_codes = F.size("codes") > 0
-    status = (
-        F.when(F.col("trouble.status").isNull(), F.when(has_codes, "ok").otherwise("blank"))
-        .when(has_codes & (F.col("trouble.status") != UNAVAILABLE), "damaged")
-        .otherwise(F.col("trouble.status"))
-    )
-    error = F.coalesce("trouble.error", F.when(~has_codes, F.col("any_error")))
-    return whole.withColumns({"status": status, "error": error})
+    return map_rows(ordered, join, RESULT)

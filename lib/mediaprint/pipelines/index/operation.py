@@ -7,20 +7,23 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mediaprint.errors import MediaprintError
+from mediaprint.lake.delta import table_of
 from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.tables.index import DEFAULT_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.models.model import Model
-from mediaprint.pipelines.contents import NOT_INDEXED, fingerprints_of, with_content
-from mediaprint.pipelines.index.batches import count_outcomes, work_totals, write_batches
-from mediaprint.pipelines.index.changes import Listing, compare_with_lake, take_listing
+from mediaprint.pipelines.contents import fingerprints_of, with_content
+from mediaprint.pipelines.index.batches import totals_of, write_batches
+from mediaprint.pipelines.index.changes import Change, compare_with_lake
+from mediaprint.pipelines.index.departures import forget_departed
+from mediaprint.pipelines.index.survey import Listing, take_listing
 from mediaprint.pipelines.settings import Reading
-from mediaprint.sources.listed import UNAVAILABLE
 from mediaprint.sources.roots import Root, Sources, as_list, resolve_roots
+from mediaprint.vocabulary import Status
 
-SKIPPED = ("not_media", "unsupported")
+SKIPPED = (Status.NOT_MEDIA, Status.UNSUPPORTED)
 
 
 def index(
@@ -49,25 +52,25 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
     if unfit := [model.name for model in models if not model.features.kinds]:
         raise MediaprintError(f"The model {unfit[0]} hashes vectors, not media.")
     lake.keeps_thumbnails(reading.thumbnails)
-    if reading.retry_failed:
-        failed = lake.read("fingerprints").where(F.col("model").isin(names) & ~F.col("status").isin("ok", "blank"))
-        lake.delete("fingerprints", failed.select("media_id", "model"))
     with run.log.phase("list", "Listing"):
-        listing = take_listing(run, roots, reading.layout)
-        files = compare_with_lake(run, listing, collection, names, reading.retry_failed)
+        listing = take_listing(run, roots, reading)
+        files = compare_with_lake(lake, listing, collection, names, reading.retry_failed)
         files = run.scratch.materialise(files.withColumn("collection", F.lit(collection)))
-    work = files.where("to_read OR to_write OR gone")
-    totals = work_totals(work)
-    outcomes = write_batches(run, work.where("NOT gone"), totals, models, reading)
-    if totals.gone:
-        lake.delete("files", work.where("gone").select("collection", "path"))
-    run.log.summary |= {"files": 0, "read": totals.files, "removed": totals.gone}
-    if listing.unlisted:
-        run.log.summary["unlisted"] = listing.unlisted
-    if totals.rows < listing.count:
-        outcomes.update(count_outcomes(files.where("NOT (to_read OR to_write OR gone)")))
+        totals = totals_of(files)
+        missing = files.where(f"change = '{Change.MISSING}'") if totals.missing else None
+        removed = forget_departed(run, listing, collection, missing, _has_more_rows(lake, totals.stored))
+    outcomes = totals.outcomes + write_batches(run, files, totals, models, reading)
+    run.log.summary.update(files=0, read=totals.to_read, removed=removed)
+    run.log.summary.update({name: count for name in ("unlisted", "ignored") if (count := getattr(listing, name))})
     _summarise(run, outcomes, reading)
     return listing
+
+
+def _has_more_rows(lake: Lake, count: int) -> bool:
+    """As far as the log of `files` tells."""
+    opened = table_of(lake.path, "files")
+    rows = opened.get_add_actions()["num_records"].to_pylist() if opened and opened.file_uris() else []
+    return None in rows or sum(rows) > count
 
 
 def read_unseen(run: Run, scope: Column, model: Model, reading: Reading) -> None:
@@ -75,11 +78,11 @@ def read_unseen(run: Run, scope: Column, model: Model, reading: Reading) -> None
     if len(run.lake.model_names()) == 1:
         return
     files = with_content(run.lake.read("files").where(scope), fingerprints_of(run, model))
-    flags = {"to_read": True, "to_write": False, "stored": True, "gone": False}
-    columns = flags | {"outcome": NOT_INDEXED, "missing": [model.name]}
-    unseen = files.where(F.col("status") == NOT_INDEXED).withColumn("status", F.lit(None).cast("string"))
-    work = run.scratch.materialise(unseen.withColumns({name: F.lit(value) for name, value in columns.items()}))
-    write_batches(run, work, work_totals(work), [model], reading)
+    flags = {"to_read": True, "to_write": False, "stored": True, "change": Change.KNOWN.value, "missing": [model.name]}
+    unknown = F.lit(None).cast("string")
+    columns = {name: F.lit(value) for name, value in flags.items()} | {"status": unknown, "outcome": unknown}
+    work = run.scratch.materialise(files.where(f"status = '{Status.PENDING}'").withColumns(columns))
+    write_batches(run, work, totals_of(work), [model], reading)
 
 
 def _summarise(run: Run, counts: Mapping[str, int], reading: Reading) -> None:
@@ -89,7 +92,7 @@ def _summarise(run: Run, counts: Mapping[str, int], reading: Reading) -> None:
     run.log.summary |= {"files": total, "skipped": skipped, "failed": failed}
     if run.log.summary.get("unlisted") and not total:
         raise MediaprintError("No source could be listed.")
-    if failed > reading.max_failed * (total - skipped) or counts.get(UNAVAILABLE) == total:
+    if failed > reading.max_failed * (total - skipped) or counts.get(Status.UNAVAILABLE) == total:
         causes = ", ".join(f"{count:,} {status}" for status, count in failures.items())
         raise MediaprintError(
             f"Too many files failed: {failed:,} of {total - skipped:,} ({causes}). "

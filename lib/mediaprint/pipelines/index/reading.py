@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
@@ -13,13 +13,14 @@ from mediaprint.media.faults import decoding
 from mediaprint.media.sniff import HEAD_BYTES, is_media
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content, load_ahead, media_id_of
+from mediaprint.vocabulary import Status
 
 if TYPE_CHECKING:
-    from mediaprint.engine.rows import Row
     from mediaprint.media.stills import Still
     from mediaprint.media.video import Video
 
 Result = TypeVar("Result")
+Row = TypeVar("Row", bound=Mapping[str, Any])
 # A large file gets this much more time to be read, and a video to be decoded.
 SLOWEST_BYTES_PER_S = 2e6
 SLOWEST_DECODING = 10  # seconds per second of video
@@ -43,7 +44,7 @@ def stopped_at(path: str, error: MediaprintError) -> SetupError:
     return SetupError(f"A fault of mediaprint or of its installation, not of the file, stopped it at {path}: {error}")
 
 
-def _apply(function: Callable[[Any, Row], Result], content: Content) -> Result:
+def _apply(function: Callable[[Any, Any], Result], content: Content) -> Result:
     with identified(content) as (file, media_id), opened(file) as media:
         extend_time_limit(TIMEOUT_S + SLOWEST_DECODING * (media.info.duration_s or 0))
         return function(media, {**content.location, "media_id": media_id})
@@ -56,7 +57,7 @@ def identified(content: Content) -> Iterator[tuple[BinaryIO, str]]:
 
     size = content.location["size"]
     if size > LARGEST_FILE_BYTES:
-        raise UnreadableMedia("too_large", f"the file is larger than {LARGEST_FILE_BYTES >> 30} GiB")
+        raise UnreadableMedia(Status.TOO_LARGE, f"the file is larger than {LARGEST_FILE_BYTES >> 30} GiB")
     if size > 10 * SLOWEST_BYTES_PER_S:
         extend_time_limit(TIMEOUT_S + size / SLOWEST_BYTES_PER_S)
     with content.open() as file:

@@ -14,7 +14,8 @@ from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.settings import RETAINED_HOURS
-from mediaprint.sources.roots import MAGIC, Sources, as_list
+from mediaprint.sources.globs import MAGIC
+from mediaprint.sources.roots import Sources, as_list
 from mediaprint.storage.store import canonical
 
 
