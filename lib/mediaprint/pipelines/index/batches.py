@@ -109,10 +109,8 @@ class _BatchReader:
         if stored is not None:
             self._forget_failures(stored.where("NOT stands").join(prints, KEYS, "semi"))
             prints = prints.join(stored.where("stands"), KEYS, "anti")
-        # Sorted, so that a look-up of a few contents reads a few pages of thumbnails.
         prints = prints.repartition(math.ceil(self.cost / (2 << 30)) or 1, "media_id").dropDuplicates(KEYS)
-        prints = prints.withColumn("reader", F.lit(reader_stamp())).sortWithinPartitions("model", "media_id")
-        self.run.lake.append("fingerprints", prints)
+        self.run.lake.append("fingerprints", prints.withColumn("reader", F.lit(reader_stamp())))
         return firsts, counts
 
     def _stored(self, results: DataFrame) -> DataFrame | None:

@@ -18,6 +18,7 @@ from mediaprint.pipelines.contents import fingerprints_of, with_content
 from mediaprint.pipelines.index.batches import totals_of, write_batches
 from mediaprint.pipelines.index.changes import Change, compare_with_lake
 from mediaprint.pipelines.index.departures import forget_departed
+from mediaprint.pipelines.index.keyframes import completing_keyframes
 from mediaprint.pipelines.index.survey import Listing, take_listing
 from mediaprint.pipelines.settings import Reading
 from mediaprint.sources.roots import Root, Sources, as_list, resolve_roots
@@ -41,7 +42,9 @@ def index(
         raise MediaprintError("Give at least one source.")
     target = Lake(spark, lake, create=True)
     with start_run(target, "index", sources=sources, model=names, collection=collection, **asdict(reading)) as run:
-        index_roots(run, roots, collection, [target.model(name, pin=True) for name in names], reading)
+        models = [target.model(name, pin=True) for name in names]
+        with completing_keyframes(run):
+            index_roots(run, roots, collection, models, reading)
     return run.summary_frame()
 
 
