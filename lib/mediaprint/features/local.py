@@ -10,7 +10,7 @@ import numpy as np
 
 from mediaprint.features.contract import Features, Vectors
 from mediaprint.features.local_keypoints import find_peaks, scale_space, spread_evenly
-from mediaprint.features.local_patches import CELLS, DIRECTIONS, Atlas, describe_patches, facing, mirror_order
+from mediaprint.features.local_patches import CELLS, DIRECTIONS, LENGTH, Atlas, describe_patches, facing, mirror_order
 from mediaprint.media.thumbnails import SIDE, make_thumbnail, thumbnail_picture, to_area
 
 if TYPE_CHECKING:
@@ -24,10 +24,14 @@ class Density(NamedTuple):
     count: int  # of keypoints, at most
     grid: int  # they are shared out among this many cells each way
     runner_up: float = 1.0  # a keypoint is described twice if a second direction is this near to its first
+    size_power: float = 0.0  # keypoints are chosen by their contrast times this power of their size
 
 
-REFERENCE = Density(SIDE, 60, 4)
-QUERY = Density(240, 400, 7, 0.85)
+# A small keypoint is likelier to be whole in a crop. A query may show it much enlarged, and has few that are large.
+REFERENCE = Density(SIDE, 60, 4, size_power=-0.4)
+QUERY = Density(240, 400, 7, runner_up=0.85, size_power=1.2)
+_TRIED_PER_KEPT = 1.25
+_PLAIN, _RICH = 0.6, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +66,21 @@ def find_keypoints(grey: np.ndarray, density: Density) -> Keypoints:
     picture = to_area(grey, density.side)
     height, width = picture.shape
     octaves = scale_space(picture)
-    peaks = spread_evenly(find_peaks(octaves), picture.shape, density.count, density.grid)
+    tried = round(_TRIED_PER_KEPT * density.count)
+    peaks = spread_evenly(find_peaks(octaves), picture.shape, tried, density.grid, density.size_power)
     if not len(peaks.x):
         return Keypoints(np.empty((0, 4)), np.empty((0, DIRECTIONS * CELLS * CELLS), np.float32), width / height)
     atlas = Atlas(octaves)
     rows, angles = facing(atlas, peaks, density.runner_up)
-    best = np.argsort(rows, kind="stable")[: density.count]
+    best = np.argsort(rows, kind="stable")[:tried]
     peaks, angles = peaks[rows[best]], angles[best]
     places = np.stack([peaks.x / width, peaks.y / height, peaks.sigma / math.sqrt(picture.size), angles], axis=1)
-    return Keypoints(places, describe_patches(atlas, peaks, angles), width / height)
+    values = describe_patches(atlas, peaks, angles)
+    kept = np.sort(np.argsort(-rarity(values), kind="stable")[: density.count])
+    return Keypoints(places[kept], values[kept], width / height)
+
+
+def rarity(values: np.ndarray) -> np.ndarray:
+    """From 0 to 1. A plain edge or corner has its gradients in few bins, and is found in a great many pictures."""
+    evenness = values.sum(axis=1) / (LENGTH * math.sqrt(values.shape[1]))
+    return np.clip((evenness - _PLAIN) / (_RICH - _PLAIN), 0, 1)

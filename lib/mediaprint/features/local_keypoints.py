@@ -55,14 +55,15 @@ def find_peaks(octaves: list[np.ndarray]) -> Peaks:
     return Peaks(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
-def spread_evenly(peaks: Peaks, shape: tuple[int, ...], count: int, grid: int) -> Peaks:
+def spread_evenly(peaks: Peaks, shape: tuple[int, ...], count: int, grid: int, size_power: float) -> Peaks:
     """The strongest, taken in turns from the cells of a grid, so that a busy part leaves some for a calm one."""
     stretch = math.sqrt(shape[1] / shape[0])
     across, down = max(1, round(grid * stretch)), max(1, round(grid / stretch))
     cell = (peaks.y * down / shape[0]).astype(int) * across + (peaks.x * across / shape[1]).astype(int)
-    order = np.lexsort((-peaks.strength, cell))
+    strength = peaks.strength * peaks.sigma**size_power
+    order = np.lexsort((-strength, cell))
     turn = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
-    worth = peaks.strength[order] ** 0.5 / (turn + 1)
+    worth = strength[order] ** 0.5 / (turn + 1)
     return peaks[order[np.argsort(-worth, kind="stable")[:count]]]
 
 

@@ -9,7 +9,7 @@ from mediaprint.features.local_keypoints import Peaks
 
 CELLS, DIRECTIONS = 4, 8
 LENGTH = 512  # of every vector, before rounding
-_SAMPLES, _SPACING = 16, 0.8  # across a patch; sigmas between them
+_SAMPLES, _SPACING = 16, 0.7  # across a patch; sigmas between them
 _FACING_SAMPLES, _FACING_SPACING, _FACING_BINS = 11, 0.8, 24
 _LARGEST_SHARE = 0.2
 

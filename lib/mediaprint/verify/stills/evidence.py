@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import cv2
 import numpy as np
+
+from mediaprint.media.borders import Box
 
 _WINDOW = 5
 _AGREEING = 0.85  # correlation within a window
@@ -43,6 +45,10 @@ class Evidence:
         shape = _two_dimensional(first + second * gain)
         return Evidence(np.stack([one, other]), inside, energies, shared, agrees, differs, shape)
 
+    def within(self, box: Box) -> Evidence:
+        left, top, right, bottom = box
+        return Evidence(*(getattr(self, part.name)[..., top:bottom, left:right].copy() for part in fields(self)))
+
     @cached_property
     def area(self) -> int:
         return max(1, int(np.count_nonzero(self.inside)))
@@ -69,8 +75,7 @@ class Evidence:
     @cached_property
     def flat(self) -> np.ndarray:
         """For each picture, what is on or beside an even colour, as drawn things are."""
-        even = [cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _square(3)) <= _FLAT for picture in self.pictures]
-        return np.stack([grown(cv2.erode(mask.view(np.uint8), _square(2)), 5) for mask in even])
+        return np.stack([grown(even(picture, _FLAT), 5) for picture in self.pictures])
 
     @cached_property
     def own_detail(self) -> float:
@@ -121,6 +126,12 @@ def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     order = np.argsort(values)
     running = np.cumsum(weights[order])
     return float(values[order[np.searchsorted(running, running[-1] / 2)]])
+
+
+def even(picture: np.ndarray, levels: float) -> np.ndarray:
+    """Where neighbouring pixels lie within so many grey levels."""
+    ranges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _square(3))
+    return cv2.dilate(ranges, _square(2)) <= levels
 
 
 def solid(mask: np.ndarray, side: int) -> np.ndarray:

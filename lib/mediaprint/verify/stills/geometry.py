@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from mediaprint.fingerprint import Region
-from mediaprint.models.local_codes import LocalCodes
+from mediaprint.models.local_codes import LocalCodes, positions_and_poses
 from mediaprint.models.model import Model
 
 _TURN, _GROWTH = 0.5, 0.4  # radians and log scale by which two pairs of keypoints may differ and still agree
@@ -70,9 +70,16 @@ def fit_as_given(query: LocalCodes, reference: LocalCodes, radius: int, least: i
 
 def shared_regions(warp: np.ndarray) -> tuple[Region, Region]:
     """The boxes around what both pictures show under `warp`: in the query, and in the reference."""
-    _, shared = cv2.intersectConvexConvex(moved(_CORNERS, warp).astype(np.float32), _CORNERS.astype(np.float32))
-    points = np.zeros((1, 2)) if shared is None else shared.reshape(-1, 2)
-    return _box(points), _box(moved(points, np.linalg.inv(warp)))
+    points = overlap(warp, _CORNERS)
+    return box_around(points), box_around(moved(points, np.linalg.inv(warp)))
+
+
+def overlap(warp: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """The corners of the part of a convex polygon that a whole picture covers, once `warp` has moved the picture."""
+    # Scaled up, since OpenCV takes points that lie very near for one.
+    picture, polygon = ((1000 * points).astype(np.float32) for points in (moved(_CORNERS, warp), corners))
+    _, shared = cv2.intersectConvexConvex(picture, polygon)
+    return np.zeros((1, 2)) if shared is None else shared.reshape(-1, 2) / 1000
 
 
 def moved(points: np.ndarray, warp: np.ndarray) -> np.ndarray:
@@ -80,7 +87,7 @@ def moved(points: np.ndarray, warp: np.ndarray) -> np.ndarray:
     return lifted[:, :2] / lifted[:, 2:]
 
 
-def _box(points: np.ndarray) -> Region:
+def box_around(points: np.ndarray) -> Region:
     return Region(*(round(float(edge), 4) for edge in np.clip([*points.min(axis=0), *points.max(axis=0)], 0, 1)))
 
 
@@ -94,10 +101,8 @@ def _near_pairs(query: np.ndarray, reference: np.ndarray, radius: int) -> tuple[
 
 
 def _complex(keypoints: LocalCodes) -> tuple[np.ndarray, np.ndarray]:
-    """Positions, and sizes with angles, as complex numbers in sides of a square with the picture's area."""
-    x, y, size, angle = keypoints.places.T
-    stretch = math.sqrt(keypoints.aspect)
-    return x * stretch + 1j * y / stretch, size * np.exp(1j * angle)
+    positions, poses = positions_and_poses(keypoints.places, keypoints.aspect)
+    return positions.astype(complex), poses.astype(complex)
 
 
 def _to_sides(aspect: float) -> np.ndarray:

@@ -1,12 +1,14 @@
 """Why two pictures that agree in most places may still be two pictures."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mediaprint.media.borders import Box
 from mediaprint.verify.stills.evidence import Evidence, ground_share, solid
 from mediaprint.verify.stills.thresholds import THRESHOLDS
 
 _BORDER_TOLERANCE, _SMALLEST_PICTURE = 8, 13  # grey levels; pixels each way
+_LINE, _GAP = 6, 0.6  # rows that a line of text may take; how busy a row between two lines is, at most
 
 
 def share_a_template(evidence: Evidence) -> bool:
@@ -37,3 +39,13 @@ def border_holds_a_picture(grey: np.ndarray, box: Box) -> bool:
             if solid(np.ascontiguousarray(marked), _SMALLEST_PICTURE).any():
                 return True
     return False
+
+
+def is_writing(grey: np.ndarray) -> bool:
+    """Whether it is lines of text with no picture among them. At this size, any page looks like others of its kind."""
+    busy = np.abs(np.diff(grey, axis=1)).mean(axis=1)
+    nearby = sliding_window_view(np.pad(busy, _LINE), _LINE + 1).max(axis=1)
+    between_lines = busy < _GAP * np.minimum(nearby[:-_LINE], nearby[_LINE:]) - 0.5
+    breaks = np.flatnonzero(np.concatenate([[True], between_lines | (busy < 0.15 * busy.max()), [True]]))
+    gaps = np.count_nonzero(between_lines[1:] & ~between_lines[:-1])
+    return bool(gaps >= 3 and np.diff(breaks).max() < max(THRESHOLDS.tallest_line * len(busy), 2 * _LINE))

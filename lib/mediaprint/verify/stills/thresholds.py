@@ -29,5 +29,31 @@ class Thresholds:
     most_stray: float = 0.045  # of the evidence, for pages and for pictures that are not exactly alike
     page_ground: float = 0.45  # a page has this share of its pixels at one grey level
 
+    # `partial`
+    voting_radius: int = 30  # a pair of local codes gives 8 votes at this distance, and one more for each bit less
+    least_votes: int = 24
+    fewest_keypoints: int = 3
+    least_share: float = 0.4  # of one picture's area
+    least_share_in_place: float = 0.65  # the same, if the corners of the two lie
+    same_placing: float = 0.06  # this near
+    least_support: float = 250.0  # pixels of agreeing texture
+    least_partial_likeness: float = 0.975
+    tallest_line: float = 0.25  # of the shared part's height; anything taller is a picture
+    # With nothing over it
+    most_difference: float = 0.15  # of the evidence
+    most_partial_own: float = 0.015
+    most_partial_stray: float = 0.035
+    # Under stickers and text
+    least_uncovered: float = 0.1  # agreeing texture, as a share of the area
+    plainly_painted: float = 0.85  # of the difference is flat in one picture
+    least_painted: float = 0.22  # or else this much, with a one-sided outline
+    most_thick_in_lettering: float = 0.4  # lettering need not be flat
+    most_outline_in_original: float = 1.5
+    least_one_sidedness: float = 1.15  # how many times stronger the outline is in the copy
+    unpainted_per_outline: float = 0.22  # the more one-sided it is, the less the cover must look like paint
+    # One picture holds all of the other
+    whole_share: float = 0.97
+    most_bare_difference: float = 0.01
+
 
 THRESHOLDS = Thresholds()

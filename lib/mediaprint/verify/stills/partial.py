@@ -1,0 +1,116 @@
+"""The `partial` test: keypoints say where one picture might lie in another, and the pixels say whether it does."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from mediaprint.fingerprint import Match, Region
+from mediaprint.media.borders import Box
+from mediaprint.models.local_codes import LocalCodes
+from mediaprint.models.model import Model
+from mediaprint.verify.stills.covers import is_painted_over
+from mediaprint.verify.stills.evidence import Evidence
+from mediaprint.verify.stills.geometry import best_fit, box_around, moved, overlap
+from mediaprint.verify.stills.overlaying import Overlay, overlaid
+from mediaprint.verify.stills.strangers import is_writing
+from mediaprint.verify.stills.thresholds import THRESHOLDS
+
+_SMALLEST_SIDE = 16
+_RIM = 4  # pixels at the edge of a pasted picture, whose detail mixes with what is around it
+_WHOLE = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+
+
+class Described(NamedTuple):
+    grey: np.ndarray
+    codes: LocalCodes
+
+
+class SharedPart(NamedTuple):
+    score: float
+    query_region: Region
+    reference_region: Region
+    # Whether the other picture shows all of this one, with nothing painted over in either
+    query_in_reference: bool
+    reference_in_query: bool
+
+    def match(self, distance: int) -> Match:
+        return Match(self.score, distance, query_region=self.query_region, reference_region=self.reference_region)
+
+
+def compare_parts(model: Model, query: Described, reference: Described) -> tuple[SharedPart, int] | None:
+    """What two pictures share, and the median distance of the codes that found it."""
+    fit = best_fit(model, query.codes, reference.codes, THRESHOLDS.fewest_keypoints)
+    shared = fit and shared_part(query.grey, reference.grey, fit.warp)
+    return (shared, fit.distance) if fit and shared else None
+
+
+def shared_part(query: np.ndarray, reference: np.ndarray, warp: np.ndarray) -> SharedPart | None:
+    """Whether two grey pictures are copies where `warp`, roughly, lays the reference on the query."""
+    if (overlay := overlaid(query, reference, warp)) is None:
+        return None
+    evidence = Evidence.of(overlay.query, overlay.reference, overlay.inside)
+    whole = (0, 0, *overlay.inside.shape[::-1])
+    for box in dict.fromkeys([_agreeing_box(evidence), whole]):
+        if shared := _judged(overlay, evidence.within(box), box):
+            return shared
+    return None
+
+
+def _judged(overlay: Overlay, evidence: Evidence, box: Box) -> SharedPart | None:
+    if min(evidence.inside.shape) < _SMALLEST_SIDE:
+        return None
+    in_reference = overlap(np.linalg.inv(overlay.warp), _corners(overlay, box))
+    in_query = moved(in_reference, overlay.warp)
+    query_share, reference_share = (cv2.contourArea(points.astype(np.float32)) for points in (in_query, in_reference))
+    # Where two pictures lie alike and share a part, that part is their template, unless it is most of them.
+    lie_alike = np.abs(moved(_WHOLE, overlay.warp) - _WHOLE).max() < THRESHOLDS.same_placing
+    if max(query_share, reference_share) < (THRESHOLDS.least_share_in_place if lie_alike else THRESHOLDS.least_share):
+        return None
+    support, score = evidence.support.sum(), evidence.likeness(evidence.support)
+    if support < THRESHOLDS.least_support or score < THRESHOLDS.least_partial_likeness:
+        return None
+    height, width = evidence.inside.shape
+    inner = evidence.within((_RIM, _RIM, width - _RIM, height - _RIM))
+    is_clean = _is_clean(inner)
+    is_covered = not is_clean and support > THRESHOLDS.least_uncovered * evidence.area and is_painted_over(evidence)
+    if not (is_clean or is_covered) or is_writing(evidence.pictures[1]):
+        return None
+    is_bare = inner.differs.sum() < THRESHOLDS.most_bare_difference * inner.area
+    holds = (bool(is_bare and share > THRESHOLDS.whole_share) for share in (query_share, reference_share))
+    return SharedPart(score, box_around(in_query), box_around(in_reference), *holds)
+
+
+def _is_clean(evidence: Evidence) -> bool:
+    against = np.count_nonzero(evidence.differs)
+    return bool(
+        against < THRESHOLDS.most_difference * (against + evidence.support.sum())
+        and evidence.own_detail < THRESHOLDS.most_partial_own
+        and evidence.stray < THRESHOLDS.most_partial_stray
+    )
+
+
+def _corners(overlay: Overlay, box: Box) -> np.ndarray:
+    """In shares of the reference."""
+    left, top, right, bottom = box
+    return moved(np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float), overlay.to_reference)
+
+
+def _agreeing_box(evidence: Evidence) -> Box:
+    """Without the rows and columns at the edges in which next to nothing agrees, such as a collage's next tile."""
+    balance = evidence.agrees * evidence.shape - 0.12 * evidence.differs
+    left, right = 0, balance.shape[1]
+    for _ in range(2):
+        top, bottom = _best_run(balance[:, left:right].sum(axis=1))
+        left, right = _best_run(balance[top:bottom].sum(axis=0))
+    return left, top, right, bottom
+
+
+def _best_run(values: np.ndarray) -> tuple[int, int]:
+    """The range with the highest sum. Rows that say nothing either way stay in it."""
+    running = np.concatenate([[0], np.cumsum(values + 0.05)])
+    end = int((running - np.minimum.accumulate(running)).argmax())
+    start = int(running[: end + 1].argmin())
+    return 0 if start <= _RIM else start, len(values) if end >= len(values) - _RIM else end
