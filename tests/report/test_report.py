@@ -18,6 +18,7 @@ from mediaprint.pipelines.dedup.operation import dedup
 from mediaprint.pipelines.match.operation import match
 from mediaprint.report.operation import write_report
 from sample_photos import encoded, film, photo
+from servers import require_program
 
 ODD_NAME = '<img src=x onerror="document.title=1"> & {{ 7 * 7 }}.jpg'
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -57,6 +58,7 @@ def _member(name, data):
 
 @pytest.fixture(scope="module")
 def open_report(spark, folder):
+    require_program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 

@@ -25,7 +25,6 @@ SPELLINGS = {
 }
 GROUPS = ("reading", "layout", "searching", "sample")
 PASSES_ON = {"evaluate": "evaluation_tables"}  # its other keywords
-WITH_OUTPUT = ("index", "dedup", "match", "join", "train", "collisions", "evaluate", "sql", "status")
 WITH_REPORT = ("dedup", "match", "collisions")
 # What `--format` partitions a result by.
 PARTITIONS = {"dedup": ("keep",), "match": ("relation",)}
@@ -39,7 +38,7 @@ def with_keywords(value: Any) -> Any:
     own = signature.parameters
     groups = {name: kind for name in GROUPS if name in own and (kind := _dataclass_in(own[name].annotation))}
     defaults = {name: default for kind in groups.values() for name, default in _leaves(kind()) if name not in own}
-    writing = {name: default for name, default in _writing_defaults(value.__name__).items() if name not in own}
+    writing = {name: default for name, default in _writing_defaults(value).items() if name not in own}
     known = [*own, *defaults, *writing]
     spellings = {option: name for option, name in SPELLINGS.items() if name in known and option not in known}
     if not (defaults or writing or spellings):
@@ -109,8 +108,11 @@ def _respelt(function: str, keywords: dict[str, Any], spellings: dict[str, str],
     return result
 
 
-def _writing_defaults(function: str) -> dict[str, Any]:
-    names = ["output", "format", "partition_by"] * (function in WITH_OUTPUT) + ["report"] * (function in WITH_REPORT)
+def _writing_defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    """Whatever returns a DataFrame can write it, unless its work is to write a `path` of its own."""
+    annotations = function.__annotations__
+    returns_rows = str(annotations.get("return")).rstrip("'>").endswith("DataFrame") and "path" not in annotations
+    names = ["output", "format", "partition_by"] * returns_rows + ["report"] * (function.__name__ in WITH_REPORT)
     return dict.fromkeys(names)
 
 

@@ -13,9 +13,9 @@ from more_itertools import flatten, map_reduce
 from mediaprint.errors import MediaprintError
 from mediaprint.notebook.pictures import draw_pictures
 from mediaprint.notebook.rows import Record, first_groups, first_rows
-from mediaprint.report.formats import counted
 from mediaprint.report.gallery import MEMBERS_SHOWN, Gallery
 from mediaprint.report.page import rendered
+from mediaprint.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,34 +4,17 @@ from __future__ import annotations
 
 import base64
 import io
-import math
 import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from mediaprint.wording import counted, number, percent, rounded
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-NOTHING = "–"
 # Control codes, and the marks that reorder text and so can disguise a file's name.
 INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def number(value: float | None, places: int = 0) -> str:
-    return NOTHING if value is None or math.isnan(value) else f"{value:,.{places}f}"
-
-
-def rounded(value: float) -> str:
-    """To two digits."""
-    return f"{float(f'{value:.2g}'):,.0f}" if value >= 9.95 else f"{value:.2g}"
-
-
-def percent(value: float | None, places: int = 1) -> str:
-    return NOTHING if value is None or math.isnan(value) else f"{value:.{places}%}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def clock(seconds: float, places: int = 0) -> str:

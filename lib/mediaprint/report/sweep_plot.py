@@ -44,5 +44,8 @@ def sweep_curves(sweep: pd.DataFrame) -> Figure:
     axes.set_xlim(min(FEWEST_SHOWN, best_count / 3), max(1, sweep.false_candidates.max()))
     figure.supxlabel("false candidates a look-up (dotted: extrapolated; band: 95% interval)", fontsize=10)
     figure.supylabel("edited copies found", fontsize=10)
-    figure.legend(lines.values(), lines, loc="outside upper center", ncols=len(lines), frameon=False)
+    labels = sorted(lines, key=lambda label: (not label.endswith(" bits"), label.startswith("recommended")))
+    figure.legend(
+        [lines[label] for label in labels], labels, loc="outside upper center", ncols=len(lines), frameon=False
+    )
     return figure

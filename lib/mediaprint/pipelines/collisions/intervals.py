@@ -50,7 +50,9 @@ class NearPairs:
     def share_within(self, radius: int) -> Estimate:
         """Where pairs run out the value is extrapolated, but the interval rests on counted pairs alone."""
         count, total = int(self.within[radius]), int(self.within[-1])
-        value = self.distances.share_within(radius) if self.is_extrapolated(radius) else count / total
+        value = count / max(1, total)
+        if total and self.is_extrapolated(radius):
+            value = min(max(value, self.distances.share_within(radius)), TRUSTED_PAIRS / total)
         return share_of(count, total, self.clump(radius), value)
 
     def clump(self, radius: int, count: int = 0) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mediaprint.pipelines.collisions.sweep.trial import Trial
 from mediaprint.pipelines.join.plan import JoinSize
 from mediaprint.pipelines.join.planner import expected_seconds
-from mediaprint.report.formats import rounded
+from mediaprint.wording import rounded
 
 # Verifying one false candidate costs about as much as fingerprinting the file that met it.
 AFFORDABLE_CANDIDATES = 1.0

@@ -23,7 +23,7 @@ from mediaprint.pipelines.collisions.sweep.reading import Studied, read_sample
 from mediaprint.pipelines.collisions.sweep.sample import SIZES, without_copies
 from mediaprint.pipelines.collisions.sweep.settings import Sweep
 from mediaprint.pipelines.collisions.sweep.trial import run_trial
-from mediaprint.report.formats import percent, rounded
+from mediaprint.wording import percent, rounded
 
 log = logging.getLogger(__name__)
 
