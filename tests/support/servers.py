@@ -13,7 +13,7 @@ import pytest
 from mediaprint.engine.spark.java import spark_home
 
 LOOPBACK = "127.0.0.1"
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC"
 SMALL_SPARK = {
     "spark.sql.shuffle.partitions": "2",
     "spark.sql.adaptive.enabled": "false",
