@@ -8,10 +8,12 @@ from typing import Generic, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql.types import StructType
 
 from mediaprint.engine.ddl import quoted_name
 
 T = TypeVar("T")
+OfGroup = Callable[[pa.Table], Iterator[pa.RecordBatch]]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Engine(ABC):
     @abstractmethod
     def deal(self, rows: DataFrame, tasks: int, number: str) -> DataFrame:
         """As `spread`, by a column that numbers pieces of work from 0."""
+
+    @abstractmethod
+    def map_groups(self, rows: DataFrame, tasks: int, number: str, function: OfGroup, schema: StructType) -> DataFrame:
+        """Apply a function to all rows of each piece of work. A task's share of the rows must fit in memory."""
 
     @abstractmethod
     def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:

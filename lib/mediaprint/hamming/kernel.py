@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import constrained_batches
 
 from mediaprint.hamming.distances import as_words, paired_distances
 from mediaprint.hamming.planes import PLANE_WORDS, aligned
@@ -110,15 +111,10 @@ def _sieve_for(left: np.ndarray, right: np.ndarray, radius: int) -> Sieve:
 
 
 def _batched(pieces: Iterable[Hits]) -> Iterator[Hits]:
-    held, count = [], 0
-    for piece in pieces:
-        held.append(piece)
-        count += len(piece.left)
-        if count >= BATCH // 2:
-            yield Hits(*map(np.concatenate, zip(*held, strict=True)))
-            held, count = [], 0
-    if count:
-        yield Hits(*map(np.concatenate, zip(*held, strict=True)))
+    for some in filter(
+        None, constrained_batches(pieces, BATCH // 2, get_len=lambda hits: len(hits.left), strict=False)
+    ):
+        yield Hits(*map(np.concatenate, zip(*some, strict=True)))
 
 
 def _nearest(batches: Iterable[Hits], start: int, limits: np.ndarray, nearest: int) -> Hits:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.schemas import FORMAT_VERSION
 from mediaprint.models.catalog import ALIASES, DEFAULT_MODEL
+from mediaprint.storage import in_use
 from mediaprint.storage.store import LAKE_MARKER, canonical, find, store_of, write_bytes
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 class LakeFolder:
     def __init__(self, location: str | os.PathLike[str], *, create: bool = False) -> None:
         self.path = canonical(location)
+        in_use.lakes.add(self.path)
         marker = f"{self.path}/{LAKE_MARKER}"
         if find(marker):
             version = json.loads(store_of(marker).read(marker))["format_version"]

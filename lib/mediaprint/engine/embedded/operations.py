@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,12 +13,15 @@ from deltalake import WriterProperties
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from mediaprint.engine.ddl import qualified_name
 from mediaprint.engine.embedded.dialect import PRIVATE_PREFIX, on_gathered_rows, translated
+from mediaprint.engine.embedded.grouping import SPILLED, each_group, spill
 from mediaprint.engine.embedded.sorted_files import PAGE_ROWS, append_sorted
-from mediaprint.engine.interface import Engine, SqlFunction, merge_in_sql
+from mediaprint.engine.interface import Engine, OfGroup, SqlFunction, merge_in_sql
 from mediaprint.engine.machine import cores
+from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
 from mediaprint.storage.delta import open_table, suits_datafusion, url_of
 from mediaprint.storage.store import canonical, is_s3
@@ -45,6 +49,11 @@ class Embedded(Engine):
 
     def deal(self, rows: DataFrame, tasks: int, number: str) -> DataFrame:
         return self.spread(rows, tasks, number)
+
+    def map_groups(self, rows: DataFrame, tasks: int, number: str, function: OfGroup, schema: StructType) -> DataFrame:
+        files = rows.mapInArrow(partial(spill, self.folder, tasks, number), struct_of(SPILLED))
+        buckets = files.groupBy("bucket").agg(F.collect_list("file").alias("files"))
+        return buckets.repartition(self.slots).mapInArrow(partial(each_group, function, number), schema)
 
     def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:
         """Sail drops a sort that no operator of its own needs, and a window needs one."""

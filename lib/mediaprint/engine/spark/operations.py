@@ -8,9 +8,10 @@ import pyarrow as pa
 from pyspark import SparkContext
 from pyspark.sql import Column, DataFrame
 from pyspark.sql.functions import udtf
+from pyspark.sql.types import StructType
 
 from mediaprint.engine.ddl import qualified_name, quoted_name
-from mediaprint.engine.interface import Engine, Shared, SqlFunction, T, merge_in_sql
+from mediaprint.engine.interface import Engine, OfGroup, Shared, SqlFunction, T, merge_in_sql
 from mediaprint.storage.store import canonical, is_s3
 
 # Parquet's reader skips whole pages, so short ones let a look-up read few thumbnails beside those that it wants.
@@ -47,6 +48,14 @@ class ApacheSpark(Engine):
 
     def deal(self, rows: DataFrame, tasks: int, number: str) -> DataFrame:
         return rows.repartitionById(tasks, number)
+
+    def map_groups(self, rows: DataFrame, tasks: int, number: str, function: OfGroup, schema: StructType) -> DataFrame:
+        """A fixed count of tasks, since adaptive execution would merge them by their bytes and not by their work."""
+
+        def apply(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return function(pa.Table.from_batches(batches))
+
+        return self.deal(rows, tasks, number).groupBy(number).applyInArrow(apply, schema)
 
     def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:
         return rows.repartition(tasks, key).sortWithinPartitions(key, *order)

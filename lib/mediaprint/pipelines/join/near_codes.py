@@ -15,6 +15,7 @@ from mediaprint.pipelines.join.plan import JoinPlan
 from mediaprint.pipelines.join.tasks import BLOCKS, PAIRS, ROUTED_BLOCKS, Comparison, pack, route
 
 _LONGEST_PARTITION_S = 20
+_PARTITION_BYTES = 64 << 20
 
 
 def near_codes(left: DataFrame, right: DataFrame | None, *, plan: JoinPlan, nearest: int | None = None) -> DataFrame:
@@ -63,22 +64,18 @@ def _on_grid(sides: dict[int, DataFrame], plan: JoinPlan, comparison: Shared[Com
 
     def routed(side: int) -> DataFrame:
         return sides[side].mapInArrow(
-            lambda batches: route(batches, width, side, grid, comparison.value.cells if in_cells else None),
+            lambda batches: route(batches, width, side, grid, comparison.value if in_cells else None),
             struct_of(ROUTED_BLOCKS),
         )
 
-    def compare(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        return comparison.value.of_task(pa.Table.from_batches(batches), in_cells)
+    def compare(blocks: pa.Table) -> Iterator[pa.RecordBatch]:
+        return comparison.value.of_task(blocks, in_cells)
 
     blocks = routed(LEFT).union(routed(RIGHT)) if RIGHT in sides else routed(LEFT)
-    # A fixed count, since adaptive execution would merge partitions by their bytes and the work is quadratic.
-    partitions = min(grid.tasks, plan.size.slots * max(16, round(plan.seconds / _LONGEST_PARTITION_S)))
-    return (
-        engine_of(blocks.sparkSession)
-        .deal(blocks, partitions, "task")
-        .groupBy("task")
-        .applyInArrow(compare, struct_of(PAIRS))
-    )
+    moved_bytes = plan.size.rows * width * (plan.cells.per_code if plan.cells and in_cells else grid.left_parts.max())
+    by_time = plan.size.slots * max(16, round(plan.seconds / _LONGEST_PARTITION_S))
+    tasks = min(grid.tasks, max(by_time, int(moved_bytes) // _PARTITION_BYTES))
+    return engine_of(blocks.sparkSession).map_groups(blocks, tasks, "task", compare, struct_of(PAIRS))
 
 
 def _nearest(pairs: DataFrame, nearest: int) -> DataFrame:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from more_itertools import constrained_batches
 
 from mediaprint.hamming.cells import Cells, first_shared
 from mediaprint.hamming.code_arrays import from_arrow, sort_keys, to_arrow
@@ -28,11 +29,11 @@ def pack(batches: Batches, width: int) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch({"block": [codes.tobytes()]})
 
 
-def route(batches: Batches, width: int, side: int, grid: Grid, cells: Cells | None) -> Iterator[pa.RecordBatch]:
-    """Rows of one code become blocks addressed to tasks. In a block, each code is followed by its cells."""
+def route(batches: Batches, width: int, side: int, grid: Grid, by: Comparison | None) -> Iterator[pa.RecordBatch]:
+    """Rows of one code become blocks addressed to tasks: with `by`, to those of its cells."""
     for codes in _chunks(batches, width):
-        homes = cells.of(codes) if cells else np.zeros((len(codes), 1), np.uint16)
-        records = np.hstack([codes, homes.view(np.uint8)]) if cells else codes
+        homes = by.cells.of(codes) if by and by.cells else np.zeros((len(codes), 1), np.uint16)
+        records = np.hstack([codes, homes.view(np.uint8)]) if by and by.carries_cells else codes
         rows, size = [], 0
         for cell, part, members in grid.split(side, codes, homes):
             block = records.take(members, axis=0).tobytes()
@@ -52,6 +53,11 @@ class Comparison:
     radius: int
     nearest: int | None
     cells: Cells | None
+
+    @property
+    def carries_cells(self) -> bool:
+        """Whether a code is followed by its cells in a block, so that one cell alone reports a pair."""
+        return not self.nearest
 
     def of_rows(self, batches: Batches) -> Iterator[pa.RecordBatch]:
         """Rows of `role` and `code`."""
@@ -73,7 +79,7 @@ class Comparison:
 
     def of_task(self, table: pa.Table, in_cells: bool) -> Iterator[pa.RecordBatch]:
         """The routed blocks of one task."""
-        size = self.width + (2 * self.cells.per_code if self.cells and in_cells else 0)
+        size = self.width + (2 * self.cells.per_code if self.cells and in_cells and self.carries_cells else 0)
         roles, cell = table["role"].to_numpy(), table["cell"][0].as_py() if in_cells else None
         left, right = (_records(table["block"].filter(chosen), size) for chosen in (roles != RIGHT, roles == RIGHT))
         yield from self._compare(left, None if roles[0] == BOTH else right, cell)
@@ -112,11 +118,6 @@ def _records(blocks: Iterable[pa.Scalar], size: int) -> np.ndarray:
 
 
 def _chunks(batches: Batches, width: int) -> Iterator[np.ndarray]:
-    held, count = [], 0
-    for batch in (whole.slice(at, _CHUNK_CODES) for whole in batches for at in range(0, len(whole), _CHUNK_CODES)):
-        held.append(from_arrow(batch["code"], width))
-        if (count := count + batch.num_rows) >= _CHUNK_CODES:
-            yield np.concatenate(held)
-            held, count = [], 0
-    if count:
-        yield np.concatenate(held)
+    pieces = (whole.slice(at, _CHUNK_CODES) for whole in batches for at in range(0, len(whole), _CHUNK_CODES))
+    for some in filter(None, constrained_batches(pieces, _CHUNK_CODES)):
+        yield np.concatenate([from_arrow(batch["code"], width) for batch in some])

@@ -9,6 +9,9 @@ from mediaprint.lake.run import Run
 from mediaprint.pipelines.lookup.code_hits import hits
 from mediaprint.pipelines.lookup.joins import Lookups
 
+# In a loop or a static shot a code is near hundreds of one video's, and a pair's seeds all go into one row.
+SEEDS_PER_CODE = 6
+
 
 def candidates(run: Run, lookups: Lookups) -> DataFrame:
     """`query_id, reference_id, distance`, the `seeds` of an alignment, and the query's `budget_reached`."""
@@ -19,8 +22,11 @@ def candidates(run: Run, lookups: Lookups) -> DataFrame:
     crowd = F.size(F.collect_set("reference_id").over(Window.partitionBy("query_id", "query_index")))
     timed = F.col("query_s").isNotNull() | F.col("timed")
     seed = F.array("query_index", "reference_index", "orientation", "distance", "crowd")
+    of_one_code = Window.partitionBy("query_id", "query_index", "reference_id")
+    place = F.row_number().over(of_one_code.orderBy("distance", "reference_index", "orientation"))
     pairs = (
-        found.withColumn("crowd", crowd)
+        found.withColumns({"crowd": crowd, "place": place})
+        .where(F.col("place") <= SEEDS_PER_CODE)
         .groupBy("query_id", "query_s", "reference_id")
         .agg(
             F.min("distance").alias("distance"),
