@@ -1,0 +1,72 @@
+"""A lake's table as Arrow, straight from its Parquet files, which are all that its Delta protocol allows."""
+
+from __future__ import annotations
+
+import io
+import json
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from more_itertools import constrained_batches
+
+from mediaprint.engine.ddl import arrow_schema
+from mediaprint.lake.delta import table_of
+from mediaprint.lake.schemas import TABLES
+from mediaprint.storage.local import native_path
+from mediaprint.storage.store import is_s3, store_of, write_bytes
+
+if TYPE_CHECKING:
+    from deltalake import DeltaTable
+
+FILE_BYTES, GROUP_ROWS = 128 << 20, 100_000
+
+
+class Snapshot:
+    """One version of a table that is not partitioned."""
+
+    def __init__(self, lake: str, table: str, opened: DeltaTable | None = None) -> None:
+        self._folder, self._opened = f"{lake}/{table}", (opened := opened or table_of(lake, table))
+        self.schema = arrow_schema(TABLES[table])
+        names = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
+        self.files = sorted(f"{lake}/{table}/{unquote(name)}" for name in names)
+
+    def read(self, columns: Sequence[str] = ()) -> pa.Table:
+        return pa.concat_tables([*self.parts(columns)] or [pa.Table.from_batches([], self._schema_of(columns))])
+
+    def parts(self, columns: Sequence[str] = ()) -> Iterator[pa.Table]:
+        """A row group at a time, with null for the columns that an older lake lacks."""
+        schema = self._schema_of(columns)
+        for path in self.files:
+            with store_of(path).open(path) if is_s3(path) else pa.OSFile(native_path(path)) as file:
+                stored = pq.ParquetFile(file)
+                present = [name for name in schema.names if name in stored.schema_arrow.names]
+                for group in range(stored.num_row_groups):
+                    part = stored.read_row_group(group, present)
+                    filled = (part[f.name] if f.name in present else pa.nulls(len(part), f.type) for f in schema)
+                    yield pa.Table.from_arrays(list(filled), schema=schema)
+
+    def replace(self, parts: Iterable[pa.Table]) -> None:
+        """One commit that takes away this version's files, and so none that were added since.
+
+        delta-rs could merge and delete by itself, but not under every folder name.
+        """
+        from deltalake.transaction import AddAction
+
+        assert self._opened
+        added = []
+        for some in constrained_batches(parts, FILE_BYTES, get_len=lambda part: part.nbytes, strict=False):
+            if some and len(rows := pa.concat_tables(some)):
+                name, file = f"part-{uuid.uuid4()}.parquet", io.BytesIO()
+                pq.write_table(rows, file, row_group_size=GROUP_ROWS)
+                write_bytes(f"{self._folder}/{name}", file.getvalue())
+                statistics = json.dumps({"numRecords": len(rows)})
+                added.append(AddAction(name, len(file.getvalue()), {}, int(1000 * time.time()), True, statistics))
+        self._opened.create_write_transaction(added, "overwrite", self._opened.schema())
+
+    def _schema_of(self, columns: Sequence[str]) -> pa.Schema:
+        return pa.schema([self.schema.field(name) for name in columns]) if columns else self.schema

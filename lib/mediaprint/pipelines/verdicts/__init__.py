@@ -1,0 +1,1 @@
+"""What people decide about contents, and how plans and matches obey it."""
