@@ -12,6 +12,7 @@ from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.tables.evaluation import EVALUATION_COLUMNS
 from mediaprint.pipelines.settings import DEFAULT_SAMPLE, LARGEST_SAMPLE, REPORT_SECTIONS
+from mediaprint.pipelines.verdicts.obeying import obeyed_matches, obeyed_plan
 from mediaprint.report.gallery import Gallery, Shown
 from mediaprint.report.page import check_page_path, write_page
 from mediaprint.report.pictures import fetch_pictures
@@ -20,7 +21,7 @@ from mediaprint.sources.roots import as_list
 from mediaprint.storage.store import canonical
 
 COLLISION_RUNS = 8
-RESULTS = {"dedup": "decisions", "match": "matches"}
+RESULTS = (("dedup", "decisions", obeyed_plan), ("match", "matches", obeyed_matches))
 
 
 def write_report(
@@ -43,7 +44,7 @@ def write_report(
     store, gallery = Lake(spark, lake), Gallery()
     runs = _latest_runs(store, sections)
     content: dict[str, Any] = {"lake": store.path, "runs": runs, "overview": overview(store, "match" in runs)}
-    results = {name: store.view(name) for command, name in RESULTS.items() if command in runs}
+    results = {name: obeyed(store, store.view(name)) for command, name, obeyed in RESULTS if command in runs}
     passing = _passing(results, where) if where else results
     content |= {"where": where, "unfiltered": sorted(results.keys() - passing.keys())}
     if "decisions" in passing:

@@ -19,7 +19,10 @@ def test_the_kernels_agree_with_numpy():
     least = np.minimum.reduceat(np.minimum.reduceat(apart(left, right), runs[0]), runs[1], axis=1)
     np.testing.assert_array_equal(nearest_distances(left, runs[0], right, runs[1]), least)
     files = np.arange(30) // 4
-    counts, nearest = distance_counts(left, files, 88)
+    counts, own, nearest = distance_counts(left, files, 88)
+    np.testing.assert_array_equal(
+        own, np.bincount(apart(left, left)[files[:, None] == files].astype(int), minlength=89)
+    )
     others = np.where(files[:, None] == files, 99, apart(left, left)).astype(int)
     np.testing.assert_array_equal(counts[2], np.bincount(others[files == 2].ravel(), minlength=100)[:89])
     np.testing.assert_array_equal(nearest, np.c_[others.argmin(axis=1), others.min(axis=1)])
@@ -36,7 +39,7 @@ def codes():
 
 
 def near_pairs(codes):
-    return NearPairs(distance_counts(codes.reshape(-1, BITS // 8), np.arange(len(codes)).repeat(3), BITS)[0])
+    return NearPairs.among(codes.reshape(-1, BITS // 8), np.arange(len(codes)).repeat(3), BITS)
 
 
 @pytest.mark.parametrize("parts, widest", [(10, 2.5), (100, 60)])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mediaprint.pipelines.collisions.counts import Buckets
-from mediaprint.pipelines.collisions.intervals import Estimate, NearPairs, share_of
+from mediaprint.pipelines.collisions.intervals import Estimate, NearPairs
 from mediaprint.projection.code_quality import Distances, bit_statistics
 
 # With fewer codewords than this shared between files, their count is mostly luck, and near pairs say more.
@@ -105,9 +105,7 @@ class Chances(NamedTuple):
     def of(sample: NearPairs, radius: int, counted: Figures, shared: int, amount: Amount) -> "Chances":
         seen, pairs, distances = counted["between_file_pairs"], amount.cross_file_pairs, sample.distances
         extrapolates = shared < ENOUGH_SHARED and 0 < distances.nearest_known <= FARTHEST_EXTRAPOLATION
-        equal = share_of(
-            seen, pairs, sample.clump(0, seen), distances.share_within(0) if extrapolates else seen / max(1, pairs)
-        )
+        equal = sample.share_of(seen, pairs, 0, distances.share_within(0) if extrapolates else seen / max(1, pairs))
         return Chances(equal, Estimate(*map(max, equal, sample.share_within(radius))) if radius else equal)
 
 

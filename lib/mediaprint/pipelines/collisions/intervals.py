@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv
+from scipy.special import gammaincinv, ndtri, stdtrit
 
+from mediaprint.pipelines.collisions.kernels import distance_counts
 from mediaprint.projection.code_quality import Distances
 
-CONFIDENCE = 0.95
+TAIL = 0.025  # on each side of the interval
 TRUSTED_PAIRS = 10  # fewer say little about a rate, or about how it clumps
+NO_PAIRS = 1e-3  # an expected count below this is as good as none
 LEAST_CLUMP = 2.0  # what the jackknife gives for pairs that share no file
 
 
@@ -35,6 +37,13 @@ class NearPairs:
     """`by_file[f, d]` counts the pairs at distance d between file f and the others, so each pair stands twice."""
 
     by_file: np.ndarray
+    own: np.ndarray | None = None  # per distance, the ordered pairs of codes within one file
+    codes: int = 1
+
+    @staticmethod
+    def among(codes: np.ndarray, files: np.ndarray, bits: int) -> "NearPairs":
+        by_file, own, _ = distance_counts(codes, files, bits)
+        return NearPairs(by_file, own, len(codes))
 
     @cached_property
     def distances(self) -> Distances:
@@ -53,28 +62,38 @@ class NearPairs:
         value = count / max(1, total)
         if total and self.is_extrapolated(radius):
             value = min(max(value, self.distances.share_within(radius)), TRUSTED_PAIRS / total)
-        return share_of(count, total, self.clump(radius), value)
+        return self.share_of(count, total, radius, value)
 
-    def clump(self, radius: int, count: int = 0) -> float:
+    def share_of(self, count: int, total: int, radius: int, value: float) -> Estimate:
+        """`count` of `total` pairs were near: of this sample, or of the corpus that it was drawn from."""
+        if not total:
+            return Estimate(0.0, 0.0, 1.0)
+        clump = self._clump(radius, count)
+        low = clump * float(gammaincinv(count / clump, TAIL)) if count else 0.0
+        high = clump * float(gammaincinv(count / clump + 1, 1 - TAIL)) + self._unseen(radius)
+        low, high = low / total if low > NO_PAIRS else 0.0, min(1.0, high / total)
+        return Estimate(min(max(value, low), high), low, high)
+
+    def _unseen(self, radius: int) -> float:
+        """A calm clip repeats its codes, so one pair of them that the sample lacks would bring that many squared."""
+        if self.own is None:
+            return 0.0
+        repeats = self.own[: radius // 2 + 1].sum() / self.codes
+        return float(-np.log(TAIL) * (repeats**2 - 1))
+
+    def _clump(self, radius: int, count: int) -> float:
         """The variance of the count over the count; or that of a fuller `count` of the same files' pairs."""
         trusted = min(int(np.searchsorted(self.within, TRUSTED_PAIRS)), len(self.within) - 1)
         radii = slice(radius, max(radius, trusted) + 1)
-        clump = max(LEAST_CLUMP, float(self._clumps[radii].max()))
+        clump = float(self._clumps[radii].max())
         return LEAST_CLUMP + (clump - LEAST_CLUMP) * max(1, count / max(1, self.within[radii][-1]))
 
     @cached_property
     def _clumps(self) -> np.ndarray:
-        degrees = self.by_file.cumsum(axis=1, dtype=np.float64)
-        expected = degrees[:, -1:] * self.within / max(1, self.within[-1])
-        files = len(degrees)
-        return np.square(degrees - expected).sum(axis=0) * files / max(1, files - 3) / np.maximum(self.within, 1)
-
-
-def share_of(count: int, total: int, clump: float, value: float) -> Estimate:
-    """`count` of `total` pairs were near. The upper end allows for one more clump than was seen."""
-    if not total:
-        return Estimate(0.0, 0.0, 1.0)
-    tail = (1 - CONFIDENCE) / 2
-    low = clump * float(gammaincinv(count / clump, tail)) / total if count else 0.0
-    high = min(1.0, clump * float(gammaincinv(count / clump + 1, 1 - tail)) / total)
-    return Estimate(min(max(value, low), high), low, high)
+        """By radius. A variance that a few files make is itself unsure, and is widened as by Student's t."""
+        degrees, files = self.by_file.cumsum(axis=1, dtype=np.float64), len(self.by_file)
+        squares = np.square(degrees - degrees[:, -1:] * self.within / max(1, self.within[-1]))
+        clumps = squares.sum(axis=0) * files / max(1, files - 3) / np.maximum(self.within, 1)
+        freedom = np.maximum(1, squares.sum(axis=0) ** 2 / np.maximum(np.square(squares).sum(axis=0), 1e-9))
+        widening = np.square(stdtrit(freedom, 1 - TAIL) / ndtri(1 - TAIL))
+        return LEAST_CLUMP + np.maximum(clumps - LEAST_CLUMP, 0) * widening

@@ -1,5 +1,7 @@
 """Compiled loops over all pairs of a sample's codes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mediaprint.hamming.distances import as_words
@@ -21,15 +23,19 @@ def nearest_distances(
     return result
 
 
-def distance_counts(codes: np.ndarray, files: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:
-    """Per file, its pairs with other files' codes by distance; and per code, the nearest such code and how near.
+class DistanceCounts(NamedTuple):
+    by_file: np.ndarray  # per file and distance, its pairs with other files' codes
+    own: np.ndarray  # per distance, the ordered pairs within a file, each code with itself too
+    nearest: np.ndarray  # per code, the nearest of another file and its distance
 
-    `files` numbers each code's file, from 0.
-    """
-    counts = np.zeros((files.max() + 1, bits + 1), np.int64)
-    nearest = np.full((len(codes), 2), FARTHEST, np.int64)
-    _fill_counts(as_words(codes), as_words(codes).T.copy(), files.astype(np.int64), counts, nearest)
-    return counts, nearest
+
+def distance_counts(codes: np.ndarray, files: np.ndarray, bits: int) -> DistanceCounts:
+    """`files` has a label for each code's file."""
+    labels, numbers = np.unique(files, return_inverse=True)
+    by_file, own = np.zeros((len(labels), bits + 1), np.int64), np.zeros(bits + 1, np.int64)
+    counts = DistanceCounts(by_file, own, np.empty((len(codes), 2), np.int64))
+    _fill_counts(as_words(codes), as_words(codes).T.copy(), numbers.astype(np.int64), *counts)
+    return counts
 
 
 @compiled
@@ -62,14 +68,16 @@ def _fill_nearest(
 
 @compiled
 def _fill_counts(
-    words: np.ndarray, columns: np.ndarray, files: np.ndarray, counts: np.ndarray, nearest: np.ndarray
+    words: np.ndarray, columns: np.ndarray, files: np.ndarray, counts: np.ndarray, own: np.ndarray, nearest: np.ndarray
 ) -> None:
     apart = np.empty(len(words), np.int16)
     for row in range(len(words)):
         _distances_from(words[row], columns, apart)
         file, best, least = files[row], FARTHEST, FARTHEST
         for other in range(len(words)):
-            if files[other] != file:
+            if files[other] == file:
+                own[apart[other]] += 1
+            else:
                 counts[file, apart[other]] += 1
                 if apart[other] < least:
                     best, least = other, apart[other]

@@ -60,7 +60,7 @@ def copies_in_sample(run: Run, model: Model, sample: CodeSample) -> set[int]:
 
 def _nearest_files(sample: CodeSample, bits: int) -> list[tuple[int, int]]:
     """Each file with its nearest, the nearest pairs first, and in each pair the one that would stay."""
-    _, nearest = distance_counts(sample.codes, np.unique(sample.files, return_inverse=True)[1], bits)
+    nearest = distance_counts(sample.codes, sample.files, bits).nearest
     rows = np.argsort(nearest[:, 1], kind="stable")[: np.count_nonzero(nearest[:, 1] <= NEAR_SHARE * bits)]
     pairs: dict[tuple[int, int], int] = {}
     for row in rows:

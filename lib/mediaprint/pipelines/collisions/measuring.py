@@ -3,7 +3,6 @@
 import logging
 from typing import NamedTuple
 
-import numpy as np
 from pyspark.sql import functions as F
 
 from mediaprint.errors import MediaprintError
@@ -15,7 +14,6 @@ from mediaprint.pipelines.collisions.counts import CodeSample, Corpus
 from mediaprint.pipelines.collisions.figures import Amount, Chances, Figures
 from mediaprint.pipelines.collisions.forecast_size import ForecastSize
 from mediaprint.pipelines.collisions.intervals import NearPairs
-from mediaprint.pipelines.collisions.kernels import distance_counts
 from mediaprint.pipelines.collisions.known_copies import copies_in_sample, with_is_copy
 from mediaprint.pipelines.contents import fingerprints_of
 
@@ -94,7 +92,7 @@ def _figures(
         totals = counts.bucket_totals(repeated, points)
     with run.log.phase("hottest", "Finding the hottest codewords"):
         hottest = counts.hottest_codewords(corpus, repeated)
-    near = NearPairs(distance_counts(sample.codes, np.unique(sample.files, return_inverse=True)[1], model.bits)[0])
+    near = NearPairs.among(sample.codes, sample.files, model.bits)
     counted = figures.counted_figures(totals, amount, model.bits)
     chances = Chances.of(near, model.radius, counted, sum(row.shared for row in totals), amount)
     return {

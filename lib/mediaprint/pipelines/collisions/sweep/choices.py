@@ -36,6 +36,11 @@ class Choice(NamedTuple):
     join_core_hours: float
     chosen: bool  # this model's least radius that reaches the recall
 
+    @property
+    def planned_candidates(self) -> float:
+        """An extrapolation cannot foresee look-alikes that the sample lacks, so no advice rests on one."""
+        return self.false_candidates_high if self.extrapolated else self.false_candidates
+
 
 def choices_of(trial: Trial, goal: Goal) -> Iterator[Choice]:
     """Every radius that a model may have, which is under half of its bits."""
@@ -65,11 +70,11 @@ def recommended(choices: Sequence[Choice], goal: Goal, in_use: str) -> Choice:
     chosen = [choice for choice in choices if choice.chosen]
     if not (reaching := [choice for choice in chosen if choice.recall >= goal.recall]):
         return max(chosen, key=lambda choice: (choice.recall, -choice.false_candidates))
-    fewest = min(reaching, key=lambda choice: choice.false_candidates)
-    is_cheap = fewest.false_candidates <= AFFORDABLE_CANDIDATES
+    fewest = min(reaching, key=lambda choice: choice.planned_candidates)
+    is_cheap = fewest.planned_candidates <= AFFORDABLE_CANDIDATES
     bar = AFFORDABLE_CANDIDATES if is_cheap else fewest.false_candidates_high
-    good = (choice for choice in reaching if choice.false_candidates <= bar)
-    return min(good, key=lambda choice: (choice.bits, choice.model != in_use, choice.false_candidates))
+    good = (choice for choice in reaching if choice.planned_candidates <= bar)
+    return min(good, key=lambda choice: (choice.bits, choice.model != in_use, choice.planned_candidates))
 
 
 def advice(choices: Sequence[Choice], best: Choice, goal: Goal) -> str:
@@ -83,8 +88,8 @@ def advice(choices: Sequence[Choice], best: Choice, goal: Goal) -> str:
     )
     if best.extrapolated:
         sentences.append("That is extrapolated, since the sample has hardly a pair so near: plan with the upper end.")
-    affordable = [choice for choice in choices if choice.false_candidates <= AFFORDABLE_CANDIDATES]
-    if best.false_candidates > AFFORDABLE_CANDIDATES and affordable:
+    affordable = [choice for choice in choices if choice.planned_candidates <= AFFORDABLE_CANDIDATES]
+    if best.planned_candidates > AFFORDABLE_CANDIDATES and affordable:
         other = max(affordable, key=lambda choice: (choice.recall, -choice.bits, -choice.radius))
         sentences.append(f"With at most one, the best is {_described(other)}.")
     return " ".join(sentences)
