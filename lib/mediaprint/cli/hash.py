@@ -6,7 +6,8 @@ import typer
 
 from mediaprint.cli import options
 from mediaprint.cli.output import printable
-from mediaprint.models.catalog import DEFAULT_MODEL, load_model
+from mediaprint.models.catalog import DEFAULT_MODEL
+from mediaprint.vocabulary import Status
 
 
 def hash(
@@ -15,16 +16,15 @@ def hash(
     lake: options.OptionalLakePath = None,
 ) -> None:
     """Print fingerprints as JSON lines, without starting Spark."""
-    from mediaprint.lake.folder import LakeFolder
     from mediaprint.pipelines.index.hashing import hash_files
 
     failed = False
-    for row in hash_files(files, LakeFolder(lake).model(model) if lake else load_model(model)):
+    for row in hash_files(files, model, lake):
         if "hash" in row:
             print(json.dumps(row))
             continue
-        if row["status"] == "blank":
+        if row["status"] == Status.BLANK:
             print(json.dumps({"path": row["path"], "time_s": None, "hash": None, "status": "blank"}))
-        failed |= row["status"] not in ("blank", "damaged")
+        failed |= row["status"] not in (Status.BLANK, Status.DAMAGED)
         print(printable(f"{row['path']}: {row['status']}: {row['error']}"), file=sys.stderr)
     raise typer.Exit(int(failed))

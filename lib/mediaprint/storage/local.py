@@ -48,6 +48,9 @@ class LocalStore:
         finally:
             partial.unlink(missing_ok=True)
 
+    def delete(self, path: str) -> None:
+        Path(native_path(path)).unlink(missing_ok=True)
+
     def delete_folder(self, folder: str) -> None:
         shutil.rmtree(native_path(folder), ignore_errors=True)
 

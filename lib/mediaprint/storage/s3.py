@@ -128,6 +128,10 @@ class S3Store:
             with as_os_errors(path):
                 client().upload_fileobj(scratch, **address(path))
 
+    def delete(self, path: str) -> None:
+        with as_os_errors(path):
+            client().delete_object(**address(path))
+
     def delete_folder(self, folder: str) -> None:
         for page in self._pages(f"{folder}/"):
             if keys := [{"Key": found["Key"]} for found in page.get("Contents", ())]:

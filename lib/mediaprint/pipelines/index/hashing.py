@@ -1,6 +1,7 @@
 """Fingerprints without Spark."""
 
 import logging
+import os
 from collections.abc import Iterator
 from itertools import chain
 from typing import TypedDict
@@ -8,6 +9,8 @@ from typing import TypedDict
 from threadpoolctl import ThreadpoolController
 
 from mediaprint.errors import SetupError, StoreError, UnreadableMedia
+from mediaprint.lake.folder import LakeFolder
+from mediaprint.models.catalog import load_model
 from mediaprint.models.model import Model
 from mediaprint.pipelines.index.reading import opened, stopped_at
 from mediaprint.sources.content import Content
@@ -30,11 +33,12 @@ class Hash(TypedDict, total=False):
     error: str
 
 
-def hash_files(sources: Sources, model: Model | str = "gradient") -> Iterator[Hash]:
+def hash_files(
+    sources: Sources, model: Model | str = "gradient", lake: str | os.PathLike[str] | None = None
+) -> Iterator[Hash]:
     """`path, time_s, hash` for each picture and sampled frame; `path, status, error` for a file that gives none."""
-    from mediaprint.models.catalog import load_model
-
-    model = load_model(model) if isinstance(model, str) else model
+    if isinstance(model, str):
+        model = LakeFolder(lake).model(model) if lake else load_model(model)
     pools = ThreadpoolController()
     for path in chain.from_iterable(map(_paths, as_list(sources))):
         if isinstance(path, Unlisted):

@@ -1,112 +1,117 @@
-"""Looking after a lake: what it holds, forgetting files, and compacting it."""
+"""Looking after a lake: forgetting files, and compacting it."""
 
-from fnmatch import translate
-from functools import reduce
+from collections.abc import Iterator
+from functools import partial, reduce
 from operator import or_
 
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.rows import map_rows
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.collections import require_collections
-from mediaprint.lake.delta import vacuum
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.settings import RETAINED_HOURS
-from mediaprint.sources.globs import MAGIC
+from mediaprint.pipelines.upkeep.forgetting import (
+    delete_stored_rows,
+    drop_unused_contents,
+    forget_results,
+    stored_paths,
+)
+from mediaprint.pipelines.upkeep.redacting import Redactor
+from mediaprint.pipelines.upkeep.vacuuming import vacuum
+from mediaprint.sources.globs import MAGIC, at_or_below, escaped
+from mediaprint.sources.locating import MEMBER
 from mediaprint.sources.roots import Sources, as_list
-from mediaprint.storage.store import canonical
+from mediaprint.storage.store import canonical, find
+
+_FILE = "collection STRING, path STRING, root STRING"
 
 
 def remove(spark: SparkSession, sources: Sources | None, lake: Location, *, collection: str | None = None) -> DataFrame:
     """Forget files, folders, globs or a whole collection: rows, codes, thumbnails and results, past versions too."""
-    paths = [canonical(source) for source in as_list(sources)]
-    if not paths and not collection:
+    named = [canonical(source) for source in as_list(sources)]
+    if not named and not collection:
         raise MediaprintError("Name the files to forget, or a collection with --collection.")
     target = Lake(spark, lake)
-    with start_run(target, "remove", paths=len(paths), collection=collection) as run:
+    with start_run(target, "remove", paths=len(named), collection=collection) as run:
         require_collections(target, [collection])
-        chosen = reduce(or_, map(_under, paths)) if paths else F.lit(True)
-        chosen &= F.col("collection") == collection if collection else F.lit(True)
-        files = run.scratch.materialise(target.read("files").where(chosen).select("collection", "path", "media_id"))
-        if not (count := files.count()):
-            raise MediaprintError(f"The lake knows no file at {', '.join(paths)}.")
-        with run.log.phase("remove", f"Forgetting {count:,} files"):
-            # The file rows go late, so that a run that is killed can be repeated.
-            _forget_results(target, files)
-            _drop_unused_fingerprints(run, target.read("files").join(files, ["collection", "path"], "anti"))
-            target.delete("files", files.select("collection", "path"))
-            _vacuum(target, ["files", "fingerprints", "pairs", "decisions", "matches", "queries"], 0)
-        run.log.summary["removed"] = count
+        files, paths = _chosen(run, named, collection)
+        run.log.summary["removed"] = count = files.count()
+        if is_known := bool(count or paths.count()):
+            with run.log.phase("remove", f"Forgetting {count:,} files"):
+                if not named:  # also the matches of files that had already left the collection
+                    target.delete("matches", files.selectExpr("collection AS reference_collection"))
+                _forget(run, named, files, paths)
+    if not is_known:  # outside the run, whose record would keep the paths
+        raise MediaprintError(f"The lake knows no file at {', '.join(named)}.")
     return run.summary_frame()
 
 
 def compact(spark: SparkSession, lake: Location, *, retain_hours: float = RETAINED_HOURS) -> DataFrame:
     """Drop unused fingerprints, merge small files, and delete the table versions older than `retain_hours`."""
+    if retain_hours < 0:
+        raise MediaprintError(f"`retain_hours` is 0 or more, not {retain_hours}.")
     target = Lake(spark, lake)
     with start_run(target, "compact", retain_hours=retain_hours) as run, run.log.phase("compact", "Compacting"):
-        run.log.summary["unused_fingerprints"] = _drop_unused_fingerprints(run, target.read("files"))
+        run.log.summary["unused_fingerprints"] = drop_unused_contents(run, target.read("files"))
         tables = [table for table in TABLES if len(target.file_sizes(table)) > 1]
         for table in tables:
             target.optimise(table)
-        _vacuum(target, list(TABLES), retain_hours)
+        for table in TABLES:
+            vacuum(target.path, table, retain_hours)
         run.log.summary["tables"] = len(tables)
     return run.summary_frame()
 
 
-def _under(path: str) -> Column:
-    own = F.col("path")
-    named = (
-        (own == path)
-        | own.startswith(f"{path.rstrip('/')}/")
-        | F.col("container").eqNullSafe(path)
-        | (F.col("root") == path)
-    )
-    if not MAGIC.search(path):
-        return named
-    # As in a listing, a single * stays within one folder.
-    parts = (
-        "(?:.*/)?" if part == "**" else translate(part)[4:-3].replace(".*", "[^/]*") + "/" for part in path.split("/")
-    )
-    return named | F.concat(own, F.lit("/")).rlike("(?s)^" + "".join(parts))
+def _chosen(run: Run, named: list[str], collection: str | None) -> tuple[DataFrame, DataFrame]:
+    """The rows of `files` that go, and the paths that no collection will then have."""
+    stored = run.lake.read("files").select("collection", "path", "root")
+    files = stored.where(F.col("collection") == collection) if collection else stored
+    files = run.scratch.materialise(_at(files, named) if named else files)
+    paths = files.select("path")
+    if not collection and (results := list(stored_paths(run.lake))):
+        bare = reduce(DataFrame.union, results).distinct().selectExpr("'' AS collection", "path", "'' AS root")
+        paths = paths.union(_at(bare, named).select("path"))
+    staying = stored.join(files, ["collection", "path"], "anti")
+    return files, run.scratch.materialise(paths.distinct().join(staying, "path", "anti"))
 
 
-def _forget_results(lake: Lake, files: DataFrame) -> None:
-    paths = files.select("path").distinct()
-    references = files.select(F.col("path").alias("reference_path"), F.col("collection").alias("reference_collection"))
-    for table, keys in (("matches", references), ("matches", paths.toDF("query_path")), ("queries", paths)):
-        if lake.has_rows(table):
-            lake.delete(table, keys)
-    if lake.has_rows("decisions"):
-        # No file may stay marked for a keeper that the lake has forgotten.
-        plan = lake.read("decisions").join(files, ["collection", "path"], "anti")
-        plan = plan.join(
-            plan.select(F.col("path").alias("keeper_path"), F.lit(True).alias("known")).distinct(),
-            "keeper_path",
-            "left",
-        )
-        lost = F.col("keeper_path").isNotNull() & F.col("known").isNull()
-        cleared = dict.fromkeys(("keeper_path", "keeper_media_id", "relation", "score", "coverage", "keeper_coverage"))
-        changes = cleared | {"keep": True, "reason": "its keeper was removed from the lake"}
-        lake.replace(
-            "decisions", plan.withColumns({k: F.when(lost, F.lit(v)).otherwise(F.col(k)) for k, v in changes.items()})
-        )
+def _at(rows: DataFrame, named: list[str]) -> DataFrame:
+    """Those that the sources would list, or did."""
+    starts = (F.col("path").startswith(MAGIC.split(path)[0]) for path in named)
+    near = rows.where(reduce(or_, starts, F.col("root").isin(named)))
+    return map_rows(near, partial(_fitting, named), _FILE)
 
 
-def _drop_unused_fingerprints(run: Run, files: DataFrame) -> int:
-    unused = run.lake.read("fingerprints").select("media_id").distinct().join(files, "media_id", "anti")
-    unused = run.scratch.materialise(unused)
-    if count := unused.count():
-        pairs = run.lake.read("pairs")
-        for side in ("left_media_id", "right_media_id"):
-            pairs = pairs.join(unused.toDF(side), side, "anti")
-        run.lake.replace("pairs", pairs)
-        run.lake.delete("fingerprints", unused)
-    return count
+def _fitting(named: list[str], rows: Iterator[dict[str, str]]) -> Iterator[dict[str, str]]:
+    # As in a listing, a name that exists is never a pattern. A member's path is its shard's, `#` and more.
+    patterns = [*map(escaped, named), *(path for path in named if MAGIC.search(path) and not find(path))]
+    fits = at_or_below(*(pattern.rstrip("/") for pattern in patterns))
+    for row in rows:
+        shard = MEMBER.fullmatch(row["path"])
+        if row["root"] in named or fits(row["path"]) or (shard and fits(shard[1] or shard[2])):
+            yield row
 
 
-def _vacuum(lake: Lake, tables: list[str], hours: float) -> None:
-    """Safe at any age for writers, since this run holds the lease. A reader of an older version loses it."""
-    for table in tables:
-        vacuum(lake.path, table, hours)
+def _forget(run: Run, named: list[str], files: DataFrame, paths: DataFrame) -> None:
+    """The file rows go late, so that a run that is killed can be repeated."""
+    lake, keys = run.lake, files.select("collection", "path")
+    staying = lake.read("files").join(keys, keys.columns, "anti")
+    forget_results(lake, keys, paths)
+    _redact_runs(run, named, files, staying)
+    drop_unused_contents(run, staying)
+    delete_stored_rows(lake, paths)
+    lake.delete("files", keys)
+    for table in TABLES:
+        vacuum(lake.path, table, 0)
+
+
+def _redact_runs(run: Run, named: list[str], files: DataFrame, staying: DataFrame) -> None:
+    left = staying.selectExpr("root", "true AS is_left").distinct()
+    roots = files.select("root").distinct().join(left, "root", "left").collect()
+    redactor = Redactor(named, {row.root for row in roots if not row.is_left}, {row.root for row in roots})
+    runs = map_rows(run.lake.read("runs"), partial(map, redactor.redacted), TABLES["runs"])
+    run.lake.replace("runs", run.scratch.materialise(runs))
