@@ -44,7 +44,7 @@ class RawImageFile(ImageFile.ImageFile):
         import rawpy
 
         self._raw = rawpy.RawPy()
-        self._raw.open_buffer(self.fp)
+        self._raw.open_buffer(self.fp)  # type: ignore[arg-type]
         sizes = self._raw.sizes
         self._orientation = FROM_EXIF[_FLIP_AS_EXIF[sizes.flip & 7]]
         self._size = (sizes.height, sizes.width) if sizes.flip & 4 else (sizes.width, sizes.height)

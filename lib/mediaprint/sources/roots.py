@@ -48,7 +48,7 @@ class Root:
 def as_list(sources: Sources | None) -> list[str]:
     if isinstance(sources, str | os.PathLike) or _is_frame(sources):
         return [_name_of(sources)]
-    return [] if sources is None else [_name_of(source) for source in sources]  # type: ignore[attr-defined]
+    return [] if sources is None else [_name_of(source) for source in sources]  # type: ignore[union-attr]
 
 
 def resolve_roots(sources: Sources) -> list[Root]:

@@ -78,7 +78,7 @@ def _sample(
     archive: tarfile.TarFile, members: Iterator[tarfile.TarInfo], layout: Layout
 ) -> tuple[list[tarfile.TarInfo], dict[str, Any]]:
     """Its media, and the fields of its side files if any are asked for."""
-    media, record = [], {}
+    media, record = [], dict[str, Any]()
     for member in members:
         extension = split_name(member.name)[1]
         if extension.rpartition(".")[2].lower() not in SIDE_FILES:

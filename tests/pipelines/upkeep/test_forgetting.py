@@ -34,10 +34,9 @@ def test_remove_leaves_no_name_in_any_file_of_the_lake(spark, tmp_path, monkeypa
     for name, seed in {"photos/a": 1, "photos/b": 2, "secret [1]/x": 1, "secret [1]/y": 3, "uploads/secret": 3}.items():
         texture(seed).save(f"{name}.png")
     texture(3).save("secret [1]/z.bmp")
-    mediaprint.index(spark, ["photos", "secret [1]"], lake)
-    mediaprint.collisions(spark, lake)
     mediaprint.dedup(spark, ["photos", "./secret [1]/"], lake)
     mediaprint.match(spark, "uploads/secret.png", lake)
+    mediaprint.collisions(spark, lake, keep_copies=True)
     content = Lake(spark, lake).view("media").where("path LIKE '%y.png'").head().media_id
     (tmp_path / "secret [1]/y.png").unlink()
     mediaprint.index(spark, "secret [1]", lake)

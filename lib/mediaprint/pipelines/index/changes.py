@@ -102,8 +102,10 @@ def _beside_stored(
     own = own.selectExpr("path", *olds, f"{DETAILS} AS old_details", f"{failure_stands(retry)} AS old_stands")
     # Another collection may know the same file, which then need not be read.
     others = stored.where((F.col("collection") != collection) & F.col("media_id").isNotNull())
-    others = among(others, listing.files.select("path", "stamp"), listing.count).groupBy("path", "stamp")
-    others = others.agg(F.min("media_id").alias("other_media_id"), F.min("size").alias("other_size"))
+    others = among(others, listing.files.select("path", "stamp"), listing.count)
+    others = others.groupBy("path", "stamp").agg(
+        F.min("media_id").alias("other_media_id"), F.min("size").alias("other_size")
+    )
     files = listed.join(others, ["path", "stamp"], "left").join(own, "path", "full")
     return files.where("place IS NOT NULL OR old_covered")
 

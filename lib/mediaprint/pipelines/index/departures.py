@@ -48,7 +48,9 @@ def forget_departed(run: Run, listing: Listing, collection: str, missing: DataFr
     suspects = parts[0].union(parts[1]) if parts[1:] else parts[0]
     fates = map_rows(suspects, partial(_fates, named, present), "path STRING, absent_disk STRING")
     fates = run.scratch.materialise(fates)
-    counts = dict(fates.groupBy("absent_disk").count().orderBy(F.asc_nulls_first("absent_disk")).head(10))
+    counts = dict[str | None, int](
+        fates.groupBy("absent_disk").count().orderBy(F.asc_nulls_first("absent_disk")).head(10)
+    )
     if gone := counts.pop(None, 0):
         run.lake.delete(
             "files", fates.where("absent_disk IS NULL").select(F.lit(collection).alias("collection"), "path")

@@ -57,7 +57,9 @@ def take_listing(run: Run, roots: list[Root], reading: Reading) -> Listing:
     if any(tally.containers for tally in tallies.values()):
         listed = run.scratch.materialise(_with_members(run, listed, reading.layout))
         tallies = _tallies(listed)
-    total = Tally(*(sum(column) for column in zip(*(tally[:-1] for tally in tallies.values()), strict=True)))
+    total = Tally._make(
+        sum(getattr(one, name) for one in tallies.values()) if name != "trouble" else None for name in Tally._fields
+    )
     if total.rows > BROADCASTABLE_FILES:
         # Spark takes a listing for as small as its list of folders, and would broadcast it.
         listed = run.scratch.stage(listed)
