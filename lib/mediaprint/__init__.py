@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from mediaprint.notebook.reading import read as read
     from mediaprint.notebook.showing import show as show
     from mediaprint.pipelines.apply.check import check as check
+    from mediaprint.pipelines.apply.operation import apply as apply
+    from mediaprint.pipelines.apply.operation import undo as undo
     from mediaprint.pipelines.collisions.equal_codes import lookup_codewords as lookup_codewords
     from mediaprint.pipelines.collisions.operation import collisions as collisions
     from mediaprint.pipelines.dedup.operation import dedup as dedup
@@ -31,6 +33,10 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.upkeep.operations import compact as compact
     from mediaprint.pipelines.upkeep.operations import remove as remove
     from mediaprint.pipelines.upkeep.status import status as status
+    from mediaprint.pipelines.verdicts.marking import load_verdicts as load_verdicts
+    from mediaprint.pipelines.verdicts.marking import mark as mark
+    from mediaprint.pipelines.verdicts.marking import unmark as unmark
+    from mediaprint.pipelines.verdicts.marking import verdicts as verdicts
     from mediaprint.report.operation import write_report as write_report
     from mediaprint.sources.layout import Layout as Layout
 
@@ -60,6 +66,12 @@ _MODULES = {
     "Selection": "pipelines.match.selection",
     "read": "notebook.reading",
     "show": "notebook.showing",
+    "mark": "pipelines.verdicts.marking",
+    "unmark": "pipelines.verdicts.marking",
+    "verdicts": "pipelines.verdicts.marking",
+    "load_verdicts": "pipelines.verdicts.marking",
+    "apply": "pipelines.apply.operation",
+    "undo": "pipelines.apply.operation",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
     "Sample": "pipelines.evaluate.sample",

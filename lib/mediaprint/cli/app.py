@@ -20,12 +20,13 @@ from mediaprint.cli.progress import Terminal
 from mediaprint.cli.state import state
 
 COMMANDS = {
-    "Find copies": ("index", "dedup", "match", "check", "hash", "join"),
+    "Find copies": ("index", "dedup", "match", "hash", "join"),
+    "Review and act": ("mark", "check", "apply", "undo"),
     "Models": ("train", "collisions", "evaluate"),
     "Look after a lake": ("sql", "status", "report", "remove", "compact"),
     "Clusters": ("jars",),
 }
-EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check` found a change."
+EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check`, `apply` or `undo` met a file that had changed."
 DECODING_COMMANDS = ("index", "dedup", "match")
 INTERRUPTED = 130
 RUNNING = "Running"

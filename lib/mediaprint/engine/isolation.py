@@ -40,7 +40,7 @@ def isolated_map(
 
     `load` turns a chunk of items into the function's arguments, and may read ahead. The time limit is per item.
     """
-    from pyspark import cloudpickle
+    import cloudpickle
 
     job = cloudpickle.dumps((function, load, timeout_s))
     for chunk in chunked(items, CHUNK_ITEMS):

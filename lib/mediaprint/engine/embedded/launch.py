@@ -49,7 +49,12 @@ class _OnlyChannel(ChannelBuilder):
     """The one connection that the server ever takes, so it must never be dropped as idle."""
 
     def __init__(self, address: tuple[str, int]) -> None:
-        options = [("grpc.client_idle_timeout_ms", FOREVER), ("grpc.enable_http_proxy", 0)]
+        options = [
+            ("grpc.client_idle_timeout_ms", FOREVER),
+            ("grpc.enable_http_proxy", 0),
+            ("grpc.http2.lookahead_bytes", 16 << 20),
+            ("grpc.http2.max_frame_size", 4 << 20),
+        ]
         super().__init__([*options, *((f"grpc.max_{way}_message_length", -1) for way in ("send", "receive"))])
         self.channel = self._insecure_channel("{}:{}".format(*address))
         grpc.channel_ready_future(self.channel).result(60)

@@ -92,7 +92,7 @@ class Embedded(Engine):
 
     def append_sorted(self, rows: DataFrame, table: str, partitions: Sequence[str], key: str) -> None:
         """Sail's writer keeps no order, and has no setting for its pages."""
-        append_sorted(self.stream(rows), table, partitions, key)
+        append_sorted(rows, table, partitions, key)
 
     def merge(self, table: str, rows: DataFrame, clauses: str) -> None:
         merge_in_sql(self.table_uri(table), rows, clauses)

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 VERDICT = """
     query_id STRING, reference_id STRING, relation STRING, query_coverage DOUBLE, reference_coverage DOUBLE,
     query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN, trouble STRING,
+    query_extra STRING, reference_extra STRING,
     matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
                          reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
 PAIRS_PER_TASK = 20_000
