@@ -21,7 +21,9 @@ def train(
     lake: options.LakePath,
     name: Annotated[str, typer.Option(help="The new model's name, for --model.")],
     sources: options.OptionalSources = None,
-    features: Annotated[str, typer.Option(help="gradient, moments, tensor or pdq.")] = "gradient",
+    features: Annotated[
+        str, typer.Option(help="gradient, moments, tensor, pdq, or local for partial copies.")
+    ] = "gradient",
     method: Annotated[
         str | None, typer.Option(help="random, iter, svd or robust. Default: robust for gradient, svd for moments.")
     ] = None,

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mediaprint.errors import UnreadableMedia
-from mediaprint.features.contract import Features
+from mediaprint.features.contract import Features, Vectors
 from mediaprint.features.registry import features_named
-from mediaprint.fingerprint import Fingerprint
+from mediaprint.fingerprint import Fingerprint, MediaInfo
 from mediaprint.projection.basis import Basis
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Model:
     radius: int  # the default for finding candidates; no part of the id, since no code depends on it
     basis: Basis | None = None  # None where the features are bits already
     training: dict[str, Any] = field(default_factory=dict)  # how it was made, for people to read
+    thumbnails: bool = True  # False makes fingerprints that hold no imagery; it is not saved with the model
 
     @cached_property
     def id(self) -> str:
@@ -62,14 +63,9 @@ class Model:
             raise UnreadableMedia("unsupported", f"the {self.name} model does not read {media.info.kind}s")
         if media.info.kind == "image":
             still = self.features.of_still(media)  # type: ignore[arg-type]
-            return Fingerprint(media.info, self.encode(still.values), still.time_s, still.variant, still.thumbnail)
+            return self._coded(media.info, still)
         chunks = self.features.of_video(media, start_s, end_s)  # type: ignore[arg-type]
-        parts = [
-            Fingerprint(
-                media.info, self.encode(chunk.values), chunk.time_s, chunk.variant, chunk.thumbnail, chunk.damage
-            )
-            for chunk in chunks
-        ]
+        parts = [self._coded(media.info, chunk) for chunk in chunks]
         nothing = Fingerprint(media.info, self.encode(np.empty(0)), np.empty(0), np.empty(0, np.int16))
         return Fingerprint.concatenate([nothing, *parts])
 
@@ -86,6 +82,12 @@ class Model:
         features = features_named(header["features"], header["version"], **header["parameters"])
         basis = Basis(**arrays) if arrays else None
         return Model(header["name"], features, header["bits"], header["radius"], basis, header["training"])
+
+    def _coded(self, info: MediaInfo, vectors: Vectors) -> Fingerprint:
+        thumbnail = vectors.thumbnail if self.thumbnails else None
+        return Fingerprint(
+            info, self.encode(vectors.values), vectors.time_s, vectors.variant, thumbnail, vectors.damage
+        )
 
     def _identity(self) -> dict[str, Any]:
         features = self.features

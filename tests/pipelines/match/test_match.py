@@ -15,6 +15,10 @@ from mediaprint.lake.schemas import TABLES
 from mediaprint.pipelines.contents import fingerprints_among
 
 
+def without_run(row):
+    return str(row.asDict() | {"run_id": None})
+
+
 def outcomes(spark, lake):
     return {name_of(row.path): row.outcome for row in mediaprint.sql(spark, "SELECT * FROM queries", lake).collect()}
 
@@ -56,7 +60,7 @@ def test_queries_find_their_sources_and_are_answered_once(spark, corpus, lake_co
 
     as_if_large()
     scanned = mediaprint.match(spark, queries, large).collect()
-    assert {row[:-1] for row in scanned} == {row[:-1] for row in rows + again}
+    assert set(map(without_run, scanned)) == set(map(without_run, rows + again))
     assert mediaprint.sql(spark, "SELECT * FROM runs WHERE timings['scan'] > 0", large).count() == 1
 
 

@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mediaprint.engine.frames import union_of
+from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import empty_query
 from mediaprint.lake.run import Run
@@ -13,11 +14,11 @@ from mediaprint.pipelines.contents import Size, fingerprints_of, size_of
 from mediaprint.pipelines.lookup.candidates import candidates
 from mediaprint.pipelines.lookup.joins import Request, plan_lookups
 from mediaprint.pipelines.lookup.search import Search
+from mediaprint.pipelines.match.outcomes import Answers
 from mediaprint.sources.hash_lists import HashList
+from mediaprint.vocabulary import Relation
 
 log = logging.getLogger(__name__)
-# With nothing to verify against, the radius alone decides: PDQ's 31 of 256 bits.
-STRICT_DISTANCE = 31 / 256
 
 
 class HashSearch:
@@ -42,28 +43,29 @@ class HashSearch:
         requests = (Request(self.prints, self.size, listed, searched, crops) for crops in (False, True))
         self.lookups = plan_lookups(run, search, *requests)
 
-    def matches(self) -> tuple[DataFrame, DataFrame]:
-        """The rows of the `matches` table, and the `query_id`s that reached their budget."""
+    def answers(self) -> Answers:
         run = self.run
         nothing = run.lake.spark.sql(empty_query("matches"))
+        nobody = frame_of(run.lake.spark, [], "query_id STRING, trouble STRING")
         if not self.lookups.joins:
-            return nothing, nothing.select(F.col("query_media_id").alias("query_id"))
+            return Answers(nothing, nobody, nobody)
         with run.log.phase("join", f"Looking up {self.size.contents:,} queries"):
             found = run.scratch.materialise(candidates(run, self.lookups))
         nearest = F.get(F.filter("seeds", lambda seed: seed[3] == F.col("distance")), 0)[0]
         moment = F.when(F.col("query_s").isNotNull(), F.get("time_s", nearest))
         times = self.prints.select(F.col("media_id").alias("query_id"), "time_s")
+        carried = "media_id", "path", "source_id", "attributes"
         rows = (
             found.join(times, "query_id")
-            .join(self.queries.select("media_id", "path", "source_id"), F.col("query_id") == F.col("media_id"))
+            .join(self.queries.select(*carried), F.col("query_id") == F.col("media_id"))
             .select(
-                *(F.col(column).alias(f"query_{column}") for column in ("path", "source_id", "media_id")),
+                *(F.col(column).alias(f"query_{column}") for column in carried),
                 *(F.substr("reference_id", F.lit(2)).alias(f"reference_{column}") for column in ("path", "source_id")),
                 *(moment.alias(f"query_{end}_s") for end in ("start", "end")),
-                F.lit("unverified").alias("relation"),
+                F.lit(Relation.UNVERIFIED.value).alias("relation"),
                 (1 - F.col("distance") / self.lookups.search.model.bits).alias("score"),
                 "distance",
                 F.lit(False).alias("verified"),
             )
         )
-        return union_of(nothing, rows), found.where("budget_reached")
+        return Answers(union_of(nothing, rows), found.where("budget_reached"), nobody)

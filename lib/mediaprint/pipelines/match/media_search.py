@@ -1,14 +1,14 @@
 """Matching queries against references that the lake holds."""
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mediaprint.engine.frames import among, union_of
+from mediaprint.engine.frames import among, sized, union_of
+from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
-from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.contents import Size, fingerprints_among, fingerprints_of, sizes_by, with_codes
 from mediaprint.pipelines.lookup.candidates import candidates
@@ -18,13 +18,23 @@ from mediaprint.pipelines.lookup.joins import Lookups, Request, plan_lookups
 from mediaprint.pipelines.lookup.neighbours import is_lopsided, within_reach
 from mediaprint.pipelines.lookup.probes import probe_codes, stored_codes
 from mediaprint.pipelines.lookup.search import Search
-from mediaprint.pipelines.lookup.verifying import verify
+from mediaprint.pipelines.lookup.verifying import VERDICT, verify
+from mediaprint.pipelines.match.outcomes import Answers
+from mediaprint.pipelines.partial.search import Side
+from mediaprint.pipelines.partial.verdicts import Partials, partial_verdicts
+from mediaprint.sources.content import LOCATION
+from mediaprint.vocabulary import Relation
+
+FILE_COLUMNS = ("path", "source_id", "attributes", "collection", "media_id")
 
 
 class MediaSearch:
     """`queries` and `references` are files, the former `with_content` and at most `count`."""
 
-    def __init__(self, run: Run, search: Search, queries: DataFrame, count: int, references: DataFrame) -> None:
+    def __init__(
+        self, run: Run, search: Search, queries: DataFrame, count: int, references: DataFrame, *, were_listed: bool
+    ) -> None:
+        self.were_listed = were_listed  # so that a query which cannot be read again is a fault, and not merely gone
         self.run, self.queries, self.count, self.references = run, queries, count, references
         self.prints = fingerprints_of(run, search.model)
         stored = self.prints.join(references.select("media_id").hint("merge"), "media_id", "semi")
@@ -36,32 +46,47 @@ class MediaSearch:
             raise MediaprintError("The lake holds no references to match against: `mediaprint index` adds them.")
         self.lookups = self._plan(search.narrowed(self.size, self.reference_size), self.size, self.reference_size)
 
-    def matches(self) -> tuple[DataFrame, DataFrame]:
-        """The rows of the `matches` table, and the `query_id`s that reached their budget."""
-        run, ids, count = self.run, self.queries.select("media_id"), self.count
-        crowded, edited = ids.toDF("query_id").limit(0), None
+    def answers(self, partial_model: str | None) -> Answers:
+        """Without a `partial_model`, whole pictures alone are compared."""
+        run = self.run
+        files = union_of(self.queries.withColumn("listed", F.lit(True)), self.references).fillna({"listed": False})
+        verdicts = frame_of(run.lake.spark, [], VERDICT)
+        crowded = verdicts.select("query_id")
         if self.lookups.joins:
             with run.log.phase("join", f"Looking up {self.size.contents:,} queries"):
                 found = run.scratch.materialise(candidates(run, self.lookups))
             comparer = Comparer(self.lookups.search.model, for_dedup=False)
-            files = union_of(self.queries.withColumn("listed", F.lit(True)), self.references)
-            verdicts = verify(
-                run, found, files.fillna({"listed": False}), self.prints, comparer, self.reference_size.contents
-            )
-            crowded, edited = found.where("budget_reached"), verdicts.select("*", F.inline("matches"))
-            ids, count = ids.union(found.select("reference_id")), count + run.log.summary["candidates"]
-        references = among(self.references, ids, count)
-        related = self._identical(references)
-        related = related if edited is None else related.unionByName(edited.select(related.columns))
-        for role, files in (("query", self.queries), ("reference", references)):
-            names = [
-                F.col(column).alias(f"{role}_{column}") for column in ("path", "source_id", "collection", "media_id")
-            ]
-            related = related.join(files.select(names), F.col(f"{role}_id") == F.col(f"{role}_media_id"))
-        itself = (F.col("query_path") == F.col("reference_path")) & (
-            F.col("query_collection") == F.col("reference_collection")
+            verdicts = verify(run, found, files, self.prints, comparer, self.reference_size.contents)
+            crowded = found.where("budget_reached")
+        judged, troubled = [verdicts], []
+        if partials := self._partials(partial_model, files, verdicts):
+            judged.append(partials.verdicts)
+            troubled = [partials.unread] if self.were_listed else []
+        troubled += [rows.where("relation IS NULL AND trouble IS NOT NULL") for rows in judged]
+        related = (
+            rows.where("relation IS NOT NULL").select("*", F.inline("matches")).drop("matches") for rows in judged
         )
-        return related.where(~itself), crowded
+        troubles = reduce(DataFrame.union, (rows.select("query_id", "trouble") for rows in troubled))
+        return Answers(self._with_files(union_of(self._identical(), *related)), crowded, troubles)
+
+    def _partials(self, model: str | None, files: DataFrame, verdicts: DataFrame) -> Partials | None:
+        if not model:
+            return None
+        asking = self.queries.where("code_count > 0")
+        asking = asking.groupBy("media_id", "kind").agg(F.min_by(F.struct(*LOCATION), "path").alias("location"))
+        queries = Side(asking.select("media_id", "kind", "location.*"), self.size)
+        references = Side(self.references.select("media_id"), self.reference_size)
+        stills = verdicts.where("relation IS NOT NULL AND query_coverage IS NULL AND reference_coverage IS NULL")
+        skipped = stills.select("query_id", "reference_id")
+        return partial_verdicts(self.run, self.lookups.search, model, queries, references, files, skipped)
+
+    def _with_files(self, related: DataFrame) -> DataFrame:
+        """A row for each pair of files, from one for each pair of contents."""
+        most = self.count * (1 + 2 * self.lookups.search.searching.budget)
+        for role, files in (("query", self.queries), ("reference", self.references)):
+            named = files.select([F.col(column).alias(f"{role}_{column}") for column in FILE_COLUMNS])
+            related = named.join(sized(related, most), F.col(f"{role}_id") == F.col(f"{role}_media_id"))
+        return related.where("query_path != reference_path OR query_collection != reference_collection")
 
     def _plan(self, search: Search, queries: Size, references: Size) -> Lookups:
         run, model = self.run, search.model
@@ -82,10 +107,13 @@ class MediaSearch:
             Request(asking.where("kind = 'image'"), queries, code_rows(searched, probes), rows, crops=True),
         )
 
-    def _identical(self, references: DataFrame) -> DataFrame:
-        equal = self.queries.where(F.col("status").isin(*READABLE)).join(references, "media_id", "semi")
+    def _identical(self) -> DataFrame:
+        equal = self.queries.join(
+            among(self.references, self.queries.select("media_id"), self.count), "media_id", "semi"
+        )
         start, whole = (F.when(F.col("kind") == "video", value) for value in (0.0, 1.0))
-        columns = {"relation": F.lit("identical"), "score": F.lit(1.0), "distance": F.lit(0), "verified": F.lit(True)}
+        columns = {"relation": F.lit(Relation.IDENTICAL.value), "score": F.lit(1.0), "distance": F.lit(0)}
+        columns |= {"verified": F.lit(True), "speed": whole}
         for role in ("query", "reference"):
             columns |= {f"{role}_id": F.col("media_id"), f"{role}_coverage": whole}
             columns |= {f"{role}_start_s": start, f"{role}_end_s": F.col("duration_s")}

@@ -30,7 +30,7 @@ from mediaprint.sources.roots import Sources, as_list
 from mediaprint.storage.store import canonical, write_bytes
 
 # The method and code length of each built-in model.
-USUAL = {"gradient": ("robust", 256), "moments": ("svd", 64)}
+USUAL = {"gradient": ("robust", 256), "moments": ("svd", 64), "local": ("robust", 128)}
 FILES_AT_ONCE = 8  # a long video comes back as a full summary, of up to 75 MB
 
 

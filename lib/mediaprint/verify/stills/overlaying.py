@@ -30,7 +30,7 @@ class Overlay:
 
 
 def overlaid(query: np.ndarray, reference: np.ndarray, warp: np.ndarray) -> Overlay | None:
-    """Follows a grid of small windows and fits a homography to those that move together, which ignores what is covered."""
+    """Follows a grid of small windows, and fits a homography to those that move together: covered ones do not."""
     overlay = _laid(query, reference, warp)
     for _ in range(_ROUNDS):
         if overlay is None or (step := _correction(overlay)) is None:

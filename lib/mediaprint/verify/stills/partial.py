@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -28,23 +29,24 @@ class Described(NamedTuple):
     codes: LocalCodes
 
 
-class SharedPart(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SharedPart:
     score: float
     query_region: Region
     reference_region: Region
     # Whether the other picture shows all of this one, with nothing painted over in either
     query_in_reference: bool
     reference_in_query: bool
+    distance: int = 0  # the median between the local codes that found it
 
     def match(self, distance: int) -> Match:
         return Match(self.score, distance, query_region=self.query_region, reference_region=self.reference_region)
 
 
-def compare_parts(model: Model, query: Described, reference: Described) -> tuple[SharedPart, int] | None:
-    """What two pictures share, and the median distance of the codes that found it."""
+def compare_parts(model: Model, query: Described, reference: Described) -> SharedPart | None:
     fit = best_fit(model, query.codes, reference.codes, THRESHOLDS.fewest_keypoints)
-    shared = fit and shared_part(query.grey, reference.grey, fit.warp)
-    return (shared, fit.distance) if fit and shared else None
+    shared = shared_part(query.grey, reference.grey, fit.warp) if fit else None
+    return replace(shared, distance=fit.distance) if fit and shared else None
 
 
 def shared_part(query: np.ndarray, reference: np.ndarray, warp: np.ndarray) -> SharedPart | None:
