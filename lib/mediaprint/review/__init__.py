@@ -1,0 +1,1 @@
+"""A local web page on which people look through a lake's groups and matches, and give verdicts."""
