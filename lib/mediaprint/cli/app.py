@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in ("SQL", "DataFrame"):  # these would print each of Spark's errors again, as JSON
         logging.getLogger(f"{name}QueryContextLogger").disabled = True
     try:
-        build_app()(arguments, prog_name="mediaprint")
+        build_app(_only_command(sys.argv[1:] if arguments is None else arguments))(arguments, prog_name="mediaprint")
     except Exception as error:
         terminal.close()
         if os.environ.get("MEDIAPRINT_TRACEBACK"):
@@ -74,11 +74,17 @@ def run_job(command: str) -> None:
     main([command, *["--config"] * ("".join(arguments[:1]).endswith(".toml")), *arguments])
 
 
-def build_app() -> typer.Typer:
+def _only_command(arguments: Sequence[str]) -> str | None:
+    """The others need no loading, unless a file of settings must be checked against them."""
+    is_known = any(name in names for name in arguments[:1] for names in COMMANDS.values())
+    return arguments[0] if is_known and not any(one.startswith("--config") for one in arguments) else None
+
+
+def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, epilog=EPILOG)
     app.callback()(_root)
     for panel, names in COMMANDS.items():
-        for name in names:
+        for name in (name for name in names if only in (None, name)):
             command = getattr(import_module(f"mediaprint.cli.{name}"), name)
             app.command(name, rich_help_panel=panel)(with_options(_shared_options)(command))
     return app

@@ -5,6 +5,8 @@ from functools import reduce
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.session import engine_of
+
 BROADCAST_ROWS = 250_000
 
 
@@ -18,7 +20,7 @@ def sized(rows: DataFrame, count: float) -> DataFrame:
 
 def among(rows: DataFrame, keys: DataFrame, count: float) -> DataFrame:
     """The `rows` that agree with one of about `count` `keys`."""
-    return rows.join(sized(keys, count), keys.columns, "semi")
+    return engine_of(rows.sparkSession).among(rows, sized(keys, count))
 
 
 def union_of(*frames: DataFrame) -> DataFrame:

@@ -61,6 +61,10 @@ class Engine(ABC):
         """As `spread`, but each key's rows reach a task one after another, and in order."""
 
     @abstractmethod
+    def among(self, rows: DataFrame, keys: DataFrame) -> DataFrame:
+        """A semi join on the columns of `keys`, which holds the keys in memory and never the rows."""
+
+    @abstractmethod
     def scratch_folder(self, shared: str) -> str:
         """Where intermediate rows go, given a folder that every executor can reach."""
 

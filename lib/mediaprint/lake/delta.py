@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -72,9 +71,3 @@ def query_rows(lake: str, query: str) -> list[dict[str, Any]] | None:
     result = builder.execute(filled(query, str)).read_all()
     columns = [column.to_pylist() for column in result.columns]
     return [dict(zip(result.column_names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def vacuum(lake: str, table: str, hours: float) -> None:
-    """Delete the files that no version of the last `hours` needs. A part of an hour counts as a whole one."""
-    if opened := table_of(lake, table):
-        opened.vacuum(math.ceil(hours), dry_run=False, enforce_retention_duration=False, full=True)

@@ -61,6 +61,12 @@ class Embedded(Engine):
         place = F.row_number().over(Window.partitionBy("task_key").orderBy(*order or ["task_key"]))
         return keyed.withColumn("task_key", place)
 
+    def among(self, rows: DataFrame, keys: DataFrame) -> DataFrame:
+        """Sail holds a join's left side in memory, unless it knows the size of both."""
+        names = {name: f"among_{name}" for name in keys.columns}
+        equal = [F.col(name) == F.col(renamed) for name, renamed in names.items()]
+        return keys.distinct().withColumnsRenamed(names).join(rows, equal).drop(*names.values())
+
     def scratch_folder(self, shared: str) -> str:
         return str(self.folder / "scratch" / _short_name(shared))
 

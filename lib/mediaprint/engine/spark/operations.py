@@ -60,6 +60,9 @@ class ApacheSpark(Engine):
     def in_order(self, rows: DataFrame, tasks: int, key: Column, order: Sequence[Column | str]) -> DataFrame:
         return rows.repartition(tasks, key).sortWithinPartitions(key, *order)
 
+    def among(self, rows: DataFrame, keys: DataFrame) -> DataFrame:
+        return rows.join(keys, keys.columns, "semi")
+
     def scratch_folder(self, shared: str) -> str:
         return shared
 

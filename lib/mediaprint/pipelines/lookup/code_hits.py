@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import among
 from mediaprint.engine.session import engine_of
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
@@ -19,7 +20,7 @@ CODES_PER_TASK = 500_000
 # A side this many times larger than the other is scanned where it lies: shuffling it would cost more than its repeats.
 LOPSIDED = 20
 # From this many codes on, it pays to count the near pairs and to pick out their owners before anything else.
-MANY_CODES, BROADCAST_PAIRS = 200_000, 1_000_000
+MANY_CODES = 200_000
 
 
 def probe_rows(prints: DataFrame, model: Model, crops: bool) -> DataFrame:
@@ -69,8 +70,8 @@ def hits(run: Run, left: Side, right: Side, plan: JoinPlan, nearest: int, most_o
     )
     if left.count + right.count > MANY_CODES:
         near = run.scratch.materialise(near.distinct())
-        found = near.hint("broadcast" if near.count() <= BROADCAST_PAIRS else "merge")
-        askers, owners = askers.join(found, "left_code", "semi"), owners.join(found, "right_code", "semi")
+        count = near.count()
+        askers, owners = among(askers, near.select("left_code"), count), among(owners, near.select("right_code"), count)
     # However many files share a code, a few stand for it: they make one group, and no flood of pairs.
     owners = (
         owners.groupBy("right_code", "reference_id", "timed")

@@ -55,7 +55,7 @@ def _verdicts(
     needed = candidates.select(F.explode(F.array("query_id", "reference_id")).alias("media_id"))
     location = F.min_by(F.struct(*LOCATION), F.struct(~F.col("listed"), "path")).alias("location")
     places = among(files, needed, 2 * count).groupBy("media_id").agg(location)
-    sides = fingerprints_among(prints, needed, 2 * count, lake_size).hint("merge").join(places, "media_id")
+    sides = places.join(fingerprints_among(prints, needed, 2 * count, lake_size).hint("merge"), "media_id")
     side = F.struct("media_id", "status", "location", *FINGERPRINT_COLUMNS)
     pairs = candidates.select("query_id", "reference_id", "seeds")
     for role in ("query", "reference"):
