@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.verdicts.marking import unmark as unmark
     from mediaprint.pipelines.verdicts.marking import verdicts as verdicts
     from mediaprint.report.operation import write_report as write_report
+    from mediaprint.review.server import start_review as start_review
     from mediaprint.sources.layout import Layout as Layout
 
 # Imported on first use, so that `hash` and the decoding processes load no Spark.
@@ -72,6 +73,7 @@ _MODULES = {
     "load_verdicts": "pipelines.verdicts.marking",
     "apply": "pipelines.apply.operation",
     "undo": "pipelines.apply.operation",
+    "start_review": "review.server",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
     "Sample": "pipelines.evaluate.sample",

@@ -21,7 +21,7 @@ from mediaprint.cli.state import state
 
 COMMANDS = {
     "Find copies": ("index", "dedup", "match", "hash", "join"),
-    "Review and act": ("mark", "check", "apply", "undo"),
+    "Review and act": ("review", "mark", "check", "apply", "undo"),
     "Models": ("train", "collisions", "evaluate"),
     "Look after a lake": ("sql", "status", "report", "remove", "compact"),
     "Clusters": ("jars",),

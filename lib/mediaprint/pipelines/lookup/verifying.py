@@ -14,6 +14,7 @@ from mediaprint.engine.session import engine_of
 from mediaprint.errors import SetupError
 from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
 from mediaprint.lake.run import Run
+from mediaprint.lake.tables.match import SEGMENT
 from mediaprint.pipelines.contents import fingerprints_among
 from mediaprint.pipelines.index.reading import stopped_at
 from mediaprint.pipelines.lookup.comparing import Comparer
@@ -21,12 +22,11 @@ from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import LOCATION
 
 log = logging.getLogger(__name__)
-VERDICT = """
+VERDICT = f"""
     query_id STRING, reference_id STRING, relation STRING, query_coverage DOUBLE, reference_coverage DOUBLE,
     query_in_reference BOOLEAN, reference_in_query BOOLEAN, settled BOOLEAN, trouble STRING,
     query_extra STRING, reference_extra STRING,
-    matches ARRAY<STRUCT<score: DOUBLE, distance: INT, verified: BOOLEAN, query_start_s: DOUBLE, query_end_s: DOUBLE,
-                         reference_start_s: DOUBLE, reference_end_s: DOUBLE>>"""
+    matches ARRAY<STRUCT<{SEGMENT}>>"""
 PAIRS_PER_TASK = 20_000
 
 
