@@ -97,8 +97,8 @@ def test_documents_are_not_media(text):
 
 @pytest.mark.parametrize("muxer", [{}, {"live": "1"}])
 def test_joined_matroska_files_are_read_to_the_end(muxer):
-    frames, options = numbered(240), {"g": "24"}
-    data = b"".join(written(frames[at : at + 80], "matroska", options=options, muxer=muxer) for at in (0, 80, 160))
+    frames, options = numbered(240), {at: {"g": "24", "crf": str(18 + at // 20 * (not muxer))} for at in (0, 80, 160)}
+    data = b"".join(written(frames[at : at + 80], "matroska", options=own, muxer=muxer) for at, own in options.items())
     with opened(io.BytesIO(data)) as video:
         assert [number_of(video.rgb(shown.frame)) for shown in video.every_frame()] == list(range(240))
         assert number_of(video.frame_at(7.52)) == 180

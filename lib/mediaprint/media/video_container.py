@@ -1,6 +1,7 @@
 """Opening a video container, and nothing that it refers to."""
 
 import io
+from contextlib import suppress
 from typing import BinaryIO
 
 import av
@@ -55,6 +56,14 @@ def open_container(file: BinaryIO) -> InputContainer:
         return av.open(_Cursor(file), "r", container_options=_OPTIONS, options={"threads": "1"})
     except av.FFmpegError as error:
         raise UnreadableMedia(Status.CORRUPT, f"not a readable video: {error.strerror}") from None
+
+
+def codec_settings(file: BinaryIO, start: int) -> bytes:
+    """The extradata of the video that starts at this byte of a file."""
+    file.seek(start)
+    with suppress(UnreadableMedia), open_container(io.BytesIO(file.read(1 << 20))) as container:
+        return main_stream(container).codec_context.extradata or b""
+    return b""
 
 
 def picture_streams(container: InputContainer) -> list[av.VideoStream]:

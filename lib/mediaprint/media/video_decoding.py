@@ -52,7 +52,7 @@ class Decoding:
         for target_s in [*targets, None]:
             with open_container(self._file) as container:
                 stream = main_stream(container)
-                packets = timed_packets(stream, self._header.origin)
+                packets = timed_packets(stream, self._header.origin, self._header.joins)
                 landed = packets if target_s is None else self._seek(stream, packets, target_s, start_s)
                 if landed:
                     yield stream.codec_context, from_keyframe(self._watched(landed), start_s)

@@ -9,8 +9,8 @@ import av
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import MediaInfo
-from mediaprint.media.matroska import goes_on_past_its_header
-from mediaprint.media.video_container import main_stream, open_container
+from mediaprint.media.matroska import segments
+from mediaprint.media.video_container import codec_settings, main_stream, open_container
 from mediaprint.media.video_frames import Display
 from mediaprint.media.video_packets import clock_may_jump, timed_packets
 from mediaprint.vocabulary import Status
@@ -29,6 +29,7 @@ class Header:
     promised_s: float | None  # how long the picture should last, where the container records that
     seeks: bool  # if not, a later stretch is reached by reading, though not decoding, all that precedes it
     stamps_order: bool  # AVI and bare streams stamp only the order of decoding: a frame is timed as it comes out
+    joins: tuple[tuple[int, bytes], ...] = ()  # the first byte and the codec settings of each further joined file
 
 
 def read_header(file: BinaryIO) -> Header:
@@ -43,13 +44,15 @@ def read_header(file: BinaryIO) -> Header:
         duration_s, promised_s = _durations(stream, unit_s)
         if duration_s and stream.start_time is not None and origin < first_stamp:
             duration_s += max(0, stream.start_time - origin) * unit_s
-        may_be_joined = container.format.name.startswith("matroska") and goes_on_past_its_header(file)
+        parts = list(segments(file))
+        may_be_joined = len(parts) > 1 or not all(part.is_sized for part in parts)
         if may_be_joined and duration_s:
             duration_s = max(duration_s, _measured_s(file, origin, unit_s))
         codec = stream.codec_context.codec.canonical_name
         info = MediaInfo("video", codec, display.width, display.height, duration_s, bool(container.streams.audio))
         seeks = not clock_may_jump(stream) and container.format.name not in ("gif", "mpegvideo", "h264", "hevc")
-        return Header(info, display, origin, unit_s, promised_s, seeks and not may_be_joined, stamps_order)
+        joins = tuple((part.start, codec_settings(file, part.start)) for part in parts[1:])
+        return Header(info, display, origin, unit_s, promised_s, seeks and not may_be_joined, stamps_order, joins)
 
 
 def _first_frame(stream: av.VideoStream, patient: bool) -> av.VideoFrame:

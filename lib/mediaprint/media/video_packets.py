@@ -1,10 +1,11 @@
 """Which packets of a video stream to decode, and when each is shown."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import av
+from av.packet import PacketSideData, packet_sidedata_type_from_literal
 from av.stream import Discard
 
 TICK_S = 1e-3  # Matroska rounds times to this, so closer times count as equal
@@ -23,7 +24,7 @@ def clock_may_jump(stream: av.VideoStream) -> bool:
     return bool(av.format.Flags(stream.container.format.flags) & av.format.Flags.ts_discont)
 
 
-def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:
+def timed_packets(stream: av.VideoStream, origin: int, joins: Sequence[tuple[int, bytes]] = ()) -> Iterator[Timed]:
     """Packets in decoding order, restamped to count from `origin` on a clock without jumps."""
     unit = float(stream.time_base or 0)
     may_jump = clock_may_jump(stream)
@@ -43,7 +44,17 @@ def timed_packets(stream: av.VideoStream, origin: int) -> Iterator[Timed]:
             origin = shown - int(latest) - max(step, 1)
         last, step, latest = decoded, packet.duration or step, max(latest, shown - origin)
         packet.pts, packet.dts = shown - origin, decoded - origin
+        if joins and packet.is_keyframe:
+            _announce_settings(packet, joins)
         yield Timed(packet.pts * unit, packet)
+
+
+def _announce_settings(packet: av.Packet, joins: Sequence[tuple[int, bytes]]) -> None:
+    """The decoder knows only those of the first joined file."""
+    if settings := next((own for start, own in reversed(joins) if start <= (packet.pos or 0)), None):
+        side_data = PacketSideData(packet_sidedata_type_from_literal("new_extradata"), len(settings))  # type: ignore[call-arg]
+        side_data.update(settings)
+        packet.set_sidedata(side_data)
 
 
 def from_keyframe(packets: Iterator[Timed], start_s: float) -> Iterator[Timed]:

@@ -109,7 +109,10 @@ class _BatchReader:
         if stored is not None:
             self._forget_failures(stored.where("NOT stands").join(prints, KEYS, "semi"))
             prints = prints.join(stored.where("stands"), KEYS, "anti")
-        prints = prints.repartition(math.ceil(self.cost / (2 << 30)) or 1, "media_id").dropDuplicates(KEYS)
+        prints = prints.repartition(math.ceil(self.cost / (2 << 30)) or 1, "media_id")
+        # Two tasks may have met the same bytes. Sail's dropDuplicates is slow on rows that hold arrays.
+        copy = F.expr("row_number() OVER (PARTITION BY media_id, model ORDER BY path)")
+        prints = prints.withColumn("copy", copy).where("copy = 1")
         self.run.lake.append("fingerprints", prints.withColumn("reader", F.lit(reader_stamp())))
         return firsts, counts
 
