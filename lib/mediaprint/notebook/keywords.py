@@ -6,9 +6,9 @@ reads both off an operation's signature, so a new field or group is a keyword at
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import MISSING, Field, fields, is_dataclass, replace
 from difflib import get_close_matches
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, get_args, get_origin
 
 from more_itertools import always_iterable
@@ -23,9 +23,8 @@ SPELLINGS = {
     "output": "path",
     "files": "sources",
 }
-GROUPS = ("reading", "layout", "searching", "sample")
 PASSES_ON = {"evaluate": "evaluation_tables"}  # its other keywords
-WITH_REPORT = ("dedup", "match", "collisions")
+WITH_REPORT = ("dedup", "match", "collisions", "evaluate")
 # What `--format` partitions a result by.
 PARTITIONS = {"dedup": ("keep",), "match": ("relation",)}
 
@@ -36,7 +35,7 @@ def with_keywords(value: Any) -> Any:
         return value
     signature = _whole_signature(value)
     own = signature.parameters
-    groups = {name: kind for name in GROUPS if name in own and (kind := _dataclass_in(own[name].annotation))}
+    groups = {name: kind for name, each in own.items() if (kind := _group_in(each.annotation, value))}
     defaults = {name: default for kind in groups.values() for name, default in _leaves(kind()) if name not in own}
     writing = {name: default for name, default in _writing_defaults(value).items() if name not in own}
     known = [*own, *defaults, *writing]
@@ -71,12 +70,16 @@ def _whole_signature(function: Callable[..., Any]) -> inspect.Signature:
     return signature.replace(parameters=list({**inner, **named}.values()))
 
 
-def _dataclass_in(annotation: Any) -> Any:
+def _group_in(annotation: Any, function: Callable[..., Any]) -> Any:
+    """The dataclass of options, all with defaults, that a parameter takes."""
     if isinstance(annotation, str):  # its module has postponed annotations
-        import mediaprint
+        annotation = function.__globals__.get(annotation.partition(" ")[0])
+    kinds = filter(is_dataclass, (annotation, *get_args(annotation)))
+    return next((kind for kind in kinds if all(map(_has_default, fields(kind)))), None)
 
-        annotation = getattr(mediaprint, annotation.partition(" ")[0], None)
-    return next((kind for kind in (annotation, *get_args(annotation)) if is_dataclass(kind)), None)
+
+def _has_default(field: Field[Any]) -> bool:
+    return field.default is not MISSING or field.default_factory is not MISSING
 
 
 def _leaves(group: Any) -> Iterator[tuple[str, Any]]:
@@ -124,16 +127,28 @@ def _run_and_write(
     partition_by: Any = None,
     report: Any = None,
 ) -> Any:
+    name = function.__name__
     if not (output or format or report):
         return function(**arguments)
     from mediaprint.cli.output import Destination
 
     # As in the command, a bad destination is refused before the work.
     destination = Destination(output and str(output), format, report and str(report))  # type: ignore[arg-type]
+    if report and name == "evaluate":  # whose page needs no lake
+        function, destination = partial(_evaluate_and_report, report), replace(destination, report=None)
     result, explains = function(**arguments), arguments.get("explain")
     if output:
-        usual = () if explains else PARTITIONS.get(function.__name__, ())
+        usual = () if explains else PARTITIONS.get(name, ())
         destination.emit(result, partition_by=list(always_iterable(partition_by or usual)))
     if not explains:
-        destination.write_report(arguments["spark"], arguments.get("lake", ""), function.__name__)
+        destination.write_report(arguments["spark"], arguments.get("lake", ""), name)
     return result
+
+
+def _evaluate_and_report(report: Any, table: str = "edits", **arguments: Any) -> Any:
+    from mediaprint.pipelines.evaluate.operation import evaluation_tables
+    from mediaprint.report.operation import evaluation_report
+
+    tables = evaluation_tables(**arguments)
+    evaluation_report(tables, report)
+    return getattr(tables, table)
