@@ -12,11 +12,16 @@ import numpy as np
 import pandas as pd
 
 from mediaprint.media.stills import Still
-from mediaprint.verify.same.stills import same_still
+from mediaprint.verify.same.picture import Picture
+from mediaprint.verify.same.stills import compare_pictures
 from photo_copies import COPIES, DIGITS, PAGES, PHOTO_CHANGES, SAVINGS, drawing, reopened
 from photo_runs import chosen_photos, photo_parser, result_rows
 
 COPIES_PER_PHOTO = 2
+
+
+def verdict(one, other):
+    return compare_pictures(Picture(Still(one)), Picture(Still(other)))
 
 
 def copy_pairs(photos):
@@ -44,12 +49,12 @@ def distinct_pictures(photos, clips):
 
 
 def judge_pairs(photos, clips):
-    rows = [(name, same_still(Still(one), Still(other))) for name, one, other in copy_pairs(photos)]
+    rows = [(name, verdict(one, other).second_extra is None) for name, one, other in copy_pairs(photos)]
     copies = pd.DataFrame(rows, columns=["copy", "same"])
-    print(f"Share called same, of {len(photos)} copies of each kind ({copies.same.mean():.3f} in all)")
+    print(f"Share that their source holds, of {len(photos)} copies of each kind ({copies.same.mean():.3f} in all)")
     print(copies.groupby("copy", sort=False).same.mean().round(2).to_string())
     rows = [
-        (name, saving, same_still(Still(first(one)), Still(second(other))))
+        (name, saving, verdict(first(one), second(other)).is_same)
         for name, one, other in distinct_pictures(photos[::4], clips)
         for saving, (first, second) in SAVINGS.items()
     ]

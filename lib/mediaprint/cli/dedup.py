@@ -11,7 +11,7 @@ from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
 
 PREFER_HELP = (
-    "Comma-separated rules for the keeper, before the default resolution, duration, quality and size: also smallest, "
+    "Comma-separated rules for the keeper: resolution, duration, quality, size, smallest, "
     "newest, oldest, shortest-path, collection:NAME, path:FOLDER, or a kept column. A leading - reverses one."
 )
 
@@ -28,6 +28,7 @@ def dedup(
     protect: Annotated[list[str] | None, typer.Option(help="A collection that is never dropped. Repeatable.")] = None,
     prefer: Annotated[list[str] | None, typer.Option(help=PREFER_HELP)] = None,
     drop: Annotated[Drop, typer.Option(help="The loosest relation to its keeper that drops a file.")] = Drop["same"],
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Leave out the pairs that score less than this.")] = 0,
     only: Annotated[list[str] | None, typer.Option(help="Plan for these collections and the protected ones.")] = None,
     model: options.ModelName = DEFAULT_MODEL,
     collection: options.Collection = None,
@@ -51,6 +52,7 @@ def dedup(
         protect=protect or (),
         prefer=",".join(prefer or ()),
         drop=drop.value,
+        min_score=min_score,
         searching=searching,
         reading=reading,
         explain=explain,

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediaprint.lake.snapshot import Snapshot
-from mediaprint.pipelines.dedup.companions import Companions
 from mediaprint.pipelines.verdicts.clusters import clusters_of
 from mediaprint.pipelines.verdicts.matches import PAIR_SIDES, shared_in
 from mediaprint.pipelines.verdicts.overruling import Decision, overrule
 from mediaprint.pipelines.verdicts.rulings import Rulings
 from mediaprint.pipelines.verdicts.verdict import File
 from mediaprint.review.queue import Queue, in_folder
+from mediaprint.sources.companions import Companions
 
 
 class Cluster(NamedTuple):

@@ -14,6 +14,7 @@ from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
 from mediaprint.pipelines.dedup.grouping import components
 from mediaprint.pipelines.dedup.keepers import decide_group
+from mediaprint.vocabulary import Relation
 
 
 def dropped(plan):
@@ -90,7 +91,7 @@ def test_links_protected_files_and_copies_of_a_vanished_keeper_all_stay(spark, t
 def test_a_crowd_of_equal_codes_makes_one_group_and_few_pairs(spark, tmp_path):
     for number in range(40):
         note = PngImagePlugin.PngInfo()
-        note.add_text("number", str(number))
+        note.add_text("Software", str(number))
         photo("chelsea").resize((150, 100)).save(tmp_path / f"{number}.png", pnginfo=note)
     plan = mediaprint.dedup(spark, tmp_path / "*.png", tmp_path / "lake", searching=Searching(budget=2)).collect()
     assert Counter(row.keep for row in plan) == {True: 1, False: 39}
@@ -102,20 +103,34 @@ def test_a_crowd_of_equal_codes_makes_one_group_and_few_pairs(spark, tmp_path):
 def decide(names, same, drop="same", **link):
     files = [
         {"media_id": name, "object_id": name, "collection": "c", "component": "g", "kind": "image", "listed": True}
-        | {"protected": False, "location": {"path": name}}
+        | {"protected": False, "location": {"path": name, "container": None}, "companions": None, "tier": 1, "rank": 0}
         for name in names
     ]
-    link = {"relation": "same", "score": 1.0, "inside": True, "coverage": None, "keeper_coverage": None} | link
+    link = {
+        "relation": "same",
+        "score": 1.0,
+        "inside": True,
+        "coverage": None,
+        "keeper_coverage": None,
+        "extra": None,
+    } | link
     links = [link | {"media_id": a, "other": b} for pair in same for a, b in (pair, pair[::-1])]
-    return {row["path"]: row["keeper_path"] for row in decide_group(links, files, drop) if not row["keep"]}
+    return {row["path"]: row["keeper_path"] for row in decide_group(links, files, Relation(drop)) if not row["keep"]}
 
 
 def test_chains_never_decide():
     assert decide("abcd", ["ab", "bc", "cd"]) == {"b": "a", "d": "c"}
 
 
+def test_a_keeper_needs_a_home_as_safe_as_the_files():
+    cached, beside, album = "/home/.cache/a", "/home/.cache/b", "/home/album/c"
+    assert decide([cached, beside], [(cached, beside)]) == {beside: cached}
+    assert decide([cached, album], [(cached, album)], "edited") == {cached: album}
+    assert decide([inside := "/home/x.photoslibrary/a", album], [(inside, album)], "edited") == {}
+
+
 def test_a_video_goes_only_if_its_keeper_holds_all_of_it():
-    assert decide("ab", ["ab"], inside=None) == {}
+    assert decide("ab", ["ab"], inside=None, extra="more") == {}
     assert decide("ab", ["ab"], "edited", relation="edited", coverage=0.9) == {}
     assert decide("ab", ["ab"], "edited", relation="edited", coverage=1.0) == {"b": "a"}
     assert decide("ab", ["ab"], "identical") == {}

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from mediaprint.pipelines.dedup.companions import Companions
 from mediaprint.pipelines.verdicts.matches import rejected
 from mediaprint.pipelines.verdicts.overruling import CHOICE, overrule
 from mediaprint.pipelines.verdicts.rulings import Part, Rulings, Shared
 from mediaprint.pipelines.verdicts.verdict import OF_PAIRS, File, Kind, verdict_on
+from mediaprint.sources.companions import Companions
 
 
 def file(name, folder="/nowhere"):

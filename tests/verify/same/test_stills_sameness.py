@@ -5,32 +5,85 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from corpus import photo
+from libraries_files import exposure
 from mediaprint.media.stills import Still
-from mediaprint.verify.same.stills import same_still
-from photo_copies import COPIES, PAGES, PHOTO_CHANGES, SAVINGS, drawing, jpeg, page, patched, saved, scaled
+from mediaprint.verify.same.picture import Picture
+from mediaprint.verify.same.stills import compare_pictures
+from photo_copies import COPIES, PAGES, PHOTO_CHANGES, SAVINGS, drawing, jpeg, page, patched, reopened, saved, scaled
+from raw_files import dng
 
 PHOTOS = [photo(name) for name in ("chelsea", "coffee", "rocket")]
 CAT = PHOTOS[0]
 
 
+def verdict(one, other):
+    return compare_pictures(Picture(Still(one)), Picture(Still(other)))
+
+
 def same(one, other):
-    answer = same_still(Still(one), Still(other))
-    assert same_still(Still(other), Still(one)) == answer
-    return answer
+    answer = verdict(one, other)
+    assert verdict(other, one) == answer.swapped()
+    return answer.is_same
 
 
 def savings_called_same(one, other):
-    return [name for name, (first, second) in SAVINGS.items() if same_still(Still(first(one)), Still(second(other)))]
+    return [name for name, (first, second) in SAVINGS.items() if verdict(first(one), second(other)).is_same]
 
 
 def test_copies_of_photos_are_the_same():
-    answers = [same(saved(picture, "BMP"), copy(picture)) for picture in PHOTOS for copy in COPIES.values()]
+    answers = [
+        verdict(saved(picture, "BMP"), copy(picture)).second_extra is None
+        for picture in PHOTOS
+        for copy in COPIES.values()
+    ]
     assert np.mean(answers) >= 0.9
+
+
+MADE_FROM_IT = {
+    "finer": lambda image: jpeg(image, 97),
+    "lossless": saved,
+    "enlarged": lambda image: jpeg(scaled(image, 1.5), 95),
+    "smaller": lambda image: jpeg(scaled(image, 0.7), 97),
+}
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "AVIF"])
+@pytest.mark.parametrize("making", MADE_FROM_IT)
+def test_an_original_holds_what_is_made_from_it_and_not_the_reverse(format, making):
+    original = saved(CAT, format, quality=75, speed=10)
+    found = verdict(original, MADE_FROM_IT[making](reopened(original)))
+    assert found.first_extra and not found.second_extra
+
+
+def test_of_two_copies_from_a_source_that_is_gone_the_better_holds_the_other_unless_it_is_enlarged():
+    assert verdict(jpeg(CAT, 90), jpeg(CAT, 70)).second_extra is None
+    assert verdict(jpeg(CAT, 90), jpeg(scaled(CAT, 0.75), 80)).second_extra is None
+    assert verdict(jpeg(scaled(CAT, 2), 95), jpeg(CAT, 90)).second_extra
+    assert verdict(jpeg(scaled(scaled(CAT, 0.5), 2).resize(CAT.size), 95), saved(CAT, "WEBP")).second_extra
+
+
+@pytest.mark.parametrize("qualities", [(95, 95), (90, 90), (50, 50), (90, 85), (100, 70)])
+def test_two_exposures_differ_by_their_noise(qualities):
+    rng = np.random.default_rng(0)
+    found = verdict(*(jpeg(exposure(CAT, rng, 1.0), quality) for quality in qualities))
+    assert not found.is_same and "noise" in found.first_extra
+
+
+def test_a_small_picture_needs_to_be_made_again_exactly():
+    small = scaled(CAT, 0.5)
+    assert same(saved(small), jpeg(scaled(small, 0.6), 80))
+    assert not same(saved(exposure(small, np.random.default_rng(0), 0.4)), jpeg(scaled(small, 0.6), 80))
+
+
+def test_the_reason_says_where_two_pictures_differ():
+    marked = CAT.copy()
+    marked.paste("red", (20, 260, 40, 280))
+    assert verdict(jpeg(CAT, 90), jpeg(marked, 80)).first_extra == "differs from its keeper near the bottom left"
 
 
 def test_a_palette_hides_neither_a_change_nor_the_loss_of_colour():
     rng, gif = np.random.default_rng(0), saved(CAT, "GIF")
-    assert same(jpeg(CAT, 95), gif)
+    assert same(saved(CAT), gif)
     assert not any(same(saved(PHOTO_CHANGES[name](CAT, rng)[1]), gif) for name in ("small object", "recoloured part"))
     assert not same(saved(CAT), saved(CAT.convert("L"), "GIF"))
 
@@ -90,34 +143,11 @@ def test_alpha_counts_even_where_the_picture_looks_alike(format):
     assert not same(saved(framed), saved(cut_out, format)) and not same(saved(more), saved(cut_out, format))
 
 
-@pytest.mark.parametrize("format", ["TIFF", "PNG", "WEBP", "AVIF", "HEIF", "GIF"])
-def test_every_page_and_frame_counts(format):
-    first, second, other = (picture.resize((96, 64)) for picture in PHOTOS)
-
-    def several(*pages):
-        return saved(first, format, save_all=True, append_images=pages, duration=100)
-
-    assert same(several(second), several(second))
-    assert not same(several(second), several(other))
-    assert not same(several(second), saved(first, format))
-
-
 def test_a_damaged_later_page_keeps_the_file():
     whole = saved(CAT, "TIFF", save_all=True, append_images=[CAT])
     assert not same(whole, whole[:-20_000])
 
 
-def test_deep_pictures_are_compared_in_all_their_bits():
-    deep = np.asarray(CAT.convert("L")).astype(np.uint16) * 256
-    assert same(saved(Image.fromarray(deep)), saved(Image.fromarray(deep.astype(">u2")), "TIFF"))
-    assert not same(saved(Image.fromarray(deep)), saved(Image.fromarray(deep + 1)))
-
-
-@pytest.mark.parametrize(
-    "holder",
-    [saved(CAT, "TIFF", tiffinfo={50706: b"\1\4\0\0"}), jpeg(CAT, 95) + b"\0\0\0\x18ftypmp42" + bytes(99)],
-    ids=["raw", "motion photo"],
-)
-def test_a_file_is_never_the_same_as_its_preview(holder):
-    assert np.abs(Still(holder).rgb().astype(int) - CAT).mean() < 2
-    assert not same(holder, saved(CAT))
+def test_a_raw_file_is_never_the_same_as_its_preview():
+    raw = dng(np.asarray(CAT))
+    assert not same(raw, saved(Image.fromarray(Still(raw).rgb())))

@@ -1,14 +1,30 @@
+import io
+from fractions import Fraction
 from functools import cache
 
+import av
 import cv2
 import numpy as np
 import pytest
 
+from libraries_files import film, frames_of
 from mediaprint.fingerprint import Match
-from mediaprint.verify.same.videos import covers, keeps_sound
+from mediaprint.verify.same.videos import Recording, compare_videos
 from video_files import SOUND_RATE, footage, melody, opened, written
 
 WHOLE = [Match(1, 0, True, 0, 2, 0, 2)]
+
+
+def compared(keeper, copy, matches=WHOLE):
+    return compare_videos(Recording(copy, 1), Recording(keeper, 1), matches)
+
+
+def covers(keeper, copy, matches):
+    return compared(keeper, copy, matches).verdict.first_extra is None
+
+
+def reason(keeper, copy):
+    return compared(opened(keeper), opened(copy)).verdict.first_extra
 
 
 @cache
@@ -72,7 +88,7 @@ def test_a_damaged_keeper_covers_nothing():
 
 def test_a_changed_digit_in_a_screen_recording():
     keeper = opened(written(screen("136.00"), options={"crf": "18"}))
-    assert covers(keeper, opened(written(screen("136.00"))), WHOLE)
+    assert compared(keeper, opened(written(screen("136.00")))).verdict.is_same
     assert not covers(keeper, opened(written(screen("138.00"))), WHOLE)
     assert not covers(keeper, opened(written([rgb[::4, ::4] for rgb in screen("138.00")])), WHOLE)
 
@@ -101,4 +117,64 @@ def test_no_sound_may_be_lost(name):
     picture = [rgb[:32, :32] for rgb in frames()[:3]]
     keeper = opened(written(picture, sounds=kept))
     copy = opened(written(picture, "matroska", sounds=copied, sound_codec="libopus"))
-    assert keeps_sound(keeper, copy, WHOLE) == covers(keeper, copy, WHOLE) == expected
+    assert compared(keeper, copy).first_in_second == covers(keeper, copy, WHOLE) == expected
+
+
+@pytest.mark.parametrize("settings", [{"crf": 10}, {"crf": 14, "scale": 2}, {"crf": 0}])
+def test_an_original_is_not_dropped_for_a_larger_encoding_of_itself(settings):
+    source = written(frames()[:12], rate=12, options={"crf": "24"})
+    larger = film(frames_of(source), **settings)
+    assert len(larger) > len(source) and reason(larger, source)
+
+
+def test_two_takes_of_a_still_scene_both_stay():
+    rng = np.random.default_rng(0)
+    takes = [
+        written([(frames()[0] + rng.normal(0, 2, (160, 256, 1))).clip(0, 255).astype(np.uint8) for _ in range(12)])
+        for _ in range(2)
+    ]
+    assert reason(*takes) and reason(*takes[::-1])
+
+
+@cache
+def short(codec="libx264", container="mp4", **settings):
+    return written(frames()[:6], container, codec, **settings)
+
+
+def remuxed(data, container="mp4", unit=b"", chapters=(), **tags):
+    """With that unit put before each frame."""
+    with av.open(io.BytesIO(data)) as source, av.open(file := io.BytesIO(), "w", format=container) as output:
+        output.metadata.update(tags)
+        output.set_chapters(list(chapters))
+        stream = output.add_stream_from_template(source.streams.video[0])
+        for old in filter(lambda packet: packet.size, source.demux()):
+            new = av.Packet((len(unit).to_bytes(4) + unit if unit else b"") + bytes(old))
+            new.stream, new.pts, new.dts, new.time_base = stream, old.pts, old.dts, old.time_base
+            new.duration, new.is_keyframe = old.duration, old.is_keyframe
+            output.mux(new)
+    return file.getvalue()
+
+
+CHAPTER = {"id": 1, "start": 0, "end": 1, "time_base": Fraction(1, 10), "metadata": {"title": "Start"}}
+MORE = {
+    "a capture time and a place": lambda: remuxed(
+        short(), creation_time="2019-06-01T10:00:00Z", location="+48.8+002.2/"
+    ),
+    "a caption": lambda: remuxed(short(), "matroska", title="At the lake"),
+    "chapters": lambda: remuxed(short(), "matroska", chapters=[CHAPTER]),
+    "subtitles": lambda: remuxed(short(), unit=b"\x06\x04\x0e\xb5\x00\x31GA94\x03\x41\xff\xfcHi\xff\x80"),
+    "a second view": lambda: remuxed(short(), unit=b"\x14\x01\x02\x03\x04"),
+    "unrecognised data": lambda: short() + b"\0\0\0\x10sefdprivate!",
+}
+
+
+@pytest.mark.parametrize("words", MORE)
+def test_a_video_with_more_inside_holds_a_bare_one_and_not_the_reverse(words):
+    assert reason(short(), MORE[words]()) == f"has {words} that its keeper lacks"
+    assert reason(MORE[words](), short()) is None
+
+
+def test_deep_colour_and_a_joined_recording_are_not_dropped():
+    assert "deeper colour" in reason(short(), short(pix_fmt="yuv420p10le"))
+    first = short(container="matroska")
+    assert reason(first, first + written(frames()[30:36], "matroska"))

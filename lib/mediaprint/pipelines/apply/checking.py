@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mediaprint.errors import MediaprintError
 from mediaprint.pipelines.apply.plans import Planned
-from mediaprint.pipelines.dedup.companions import Companions
+from mediaprint.sources.companions import Companions
 from mediaprint.sources.content import Content, media_id_of
 from mediaprint.sources.homes import library_of, unsafe_home
 from mediaprint.sources.locating import locate

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import lru_cache
 
-from mediaprint.pipelines.dedup.companions import Companions, Role, role_of
+from mediaprint.sources.companions import Companions, Role, role_of
 from mediaprint.storage.store import find, store_of
 
 # These describe their file and nothing else. Any other namesake, such as a PDF, leaves only if the keeper has it too.

@@ -1,61 +1,177 @@
-"""Choosing the keepers of one group. A file goes only for its own direct relation to a file that stays."""
+"""Choosing the keepers of one group. A file goes only for a file that stays, and that holds everything it holds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
-from mediaprint.pipelines.settings import DROP_LEVELS
+from mediaprint.sources.companions import Companion, Companions, Role
 from mediaprint.sources.content import is_unchanged
+from mediaprint.sources.homes import library_of, unsafe_home
+from mediaprint.verify.same.inventory.items import has_more
+from mediaprint.vocabulary import Relation
 
-Row = dict[str, Any]
 WHOLE_VIDEO = 0.98
+_CLOSEST_FIRST = list(Relation)
+_KEEPERS_PER_CONTENT = 16  # that a later file is tried against, so that equal files with sidecars stay linear
 
 
-def decide_group(links: Iterable[Row], files: list[Row], drop: str) -> Iterator[Row]:
-    """`files` are best first. A link relates `media_id` to `other`, and says whether `other` holds it (`inside`)."""
+class Member(TypedDict):
+    component: str
+    tier: int  # by protection and the user's rules
+    rank: int
+    media_id: str
+    collection: str
+    object_id: str
+    kind: str
+    listed: bool
+    protected: bool
+    location: dict[str, Any]
+    companions: list[dict[str, Any]] | None
+
+
+class Link(TypedDict):
+    """How the content `media_id` relates to the `other`."""
+
+    media_id: str
+    other: str
+    relation: str
+    score: float
+    coverage: float | None
+    keeper_coverage: float | None
+    inside: bool | None  # the other shows its picture and has its sound
+    extra: str | None  # why the other does not hold all of it
+
+
+class Decision(TypedDict, total=False):
+    collection: str
+    path: str
+    keep: bool
+    reason: str
+    group_id: str
+    keeper_path: str
+    keeper_media_id: str
+    relation: str
+    score: float
+    coverage: float | None
+    keeper_coverage: float | None
+    relies_on: list[str]  # the keeper's companions that are media, which must stay too
+
+
+class _Offer(NamedTuple):
+    keeper: Member
+    link: Link
+
+
+def decide_group(links: Iterable[Link], files: list[Member], drop: Relation) -> Iterator[Decision]:
     neighbours = defaultdict(list)
     for link in links:
         neighbours[link["media_id"]].append(link)
-    keepers: dict[str, tuple[int, Row]] = {}
-    kept_objects: dict[tuple[str, str], Row] = {}
-    for rank, file in enumerate(files):
+    companions, keepers = Companions(), defaultdict[str, list[tuple[int, Member]]](list)
+    kept_objects: dict[tuple[str, str], Member] = {}
+    for place, file in enumerate(_best_first(files, neighbours)):
         content, physical = file["media_id"], (file["media_id"], file["object_id"])
         # A file that this run did not list may have moved, and then the "copy" is the only one left.
         if not file["listed"] and not is_unchanged(file["location"]):
             yield _decision(file, True, "changed or missing since it was indexed")
             continue
-        identical = {"relation": "identical", "score": 1.0, "inside": True} | dict.fromkeys(
-            ("coverage", "keeper_coverage"), 1.0 if file["kind"] == "video" else None
-        )
         if physical in kept_objects:
-            yield _decision(file, True, "the same file as its keeper", kept_objects[physical], identical)
+            yield _decision(file, True, "the same file as its keeper", _Offer(kept_objects[physical], _itself(file)))
             continue
-        related = [(*keepers[link["other"]], link) for link in neighbours[content] if link["other"] in keepers]
-        related = [(*keepers[content], identical)] if content in keepers else sorted(related, key=lambda one: one[0])
-        replacing = [one for one in related if _may_replace(one[2], drop)]
-        if replacing and not file["protected"]:
-            _, keeper, link = replacing[0]
-            yield _decision(file, False, f"{link['relation']} copy of its keeper", keeper, link)
+        offers = _offers([_itself(file), *neighbours[content]], keepers)
+        stays = _untouchable(file)
+        taken = None if stays else next((one for one in offers if not _loss(file, one, drop, companions)), None)
+        if taken:
+            yield _decision(file, False, f"{taken.link['relation']} copy of its keeper", taken) | _reliance(file, taken)
             continue
-        keepers.setdefault(content, (rank, file))
         kept_objects[physical] = file
-        if related:
-            reason = "protected" if file["protected"] else "differs from its keeper"
-            yield _decision(file, True, reason, *related[0][1:])
+        if len(keepers[content]) < _KEEPERS_PER_CONTENT:
+            keepers[content].append((place, file))
+        if offers:
+            yield _decision(file, True, stays or _loss(file, offers[0], drop, companions) or "", offers[0])
         else:
-            yield _decision(file, True, "protected" if file["protected"] else "best copy", file)
+            yield _decision(file, True, stays or "best copy") | _keeper_columns(file)
 
 
-def _may_replace(link: Row, drop: str) -> bool:
-    if not link["inside"] or DROP_LEVELS.index(link["relation"]) > DROP_LEVELS.index(drop):
-        return False
-    return link["relation"] != "edited" or (link["coverage"] or 1.0) >= WHOLE_VIDEO
+def _best_first(files: list[Member], neighbours: dict[str, list[Link]]) -> list[Member]:
+    """After the user's rules: a file that others can go for comes before those that can go for it."""
+    held = {(link["media_id"], link["other"]) for links in neighbours.values() for link in links if _is_held(link)}
+    lesser = {content for content, other in held if (other, content) not in held}
+
+    def order(file: Member) -> tuple[int, ...]:
+        path = file["location"]["path"]
+        is_exposed = bool(unsafe_home(path) or library_of(path))
+        return file["tier"], is_exposed, file["media_id"] in lesser, -len(file["companions"] or ()), file["rank"]
+
+    return sorted(files, key=order)
 
 
-def _decision(file: Row, keep: bool, reason: str, keeper: Row | None = None, link: Row | None = None) -> Row:
-    decision = {"collection": file["collection"], "path": file["location"]["path"], "keep": keep, "reason": reason}
-    if keeper:
-        decision |= {"keeper_path": keeper["location"]["path"], "keeper_media_id": keeper["media_id"]}
-    if link:
-        decision |= {name: link[name] for name in ("relation", "score", "coverage", "keeper_coverage")}
-    return decision | {"group_id": file["component"][:16]}
+def _offers(links: list[Link], keepers: dict[str, list[tuple[int, Member]]]) -> list[_Offer]:
+    """The related files that stay: the most closely related first, and then the best."""
+    found = [(place, _Offer(keeper, link)) for link in links for place, keeper in keepers.get(link["other"], ())]
+    found.sort(key=lambda one: (_CLOSEST_FIRST.index(Relation(one[1].link["relation"])), one[0]))
+    return [offer for _, offer in found]
+
+
+def _untouchable(file: Member) -> str | None:
+    if library_of(file["location"]["path"]):
+        return "is in another program's library"
+    return "protected" if file["protected"] else None
+
+
+def _loss(file: Member, offer: _Offer, drop: Relation, companions: Companions) -> str | None:
+    """Why the file cannot go for this keeper."""
+    keeper, link = offer
+    wants_pictures_only = _CLOSEST_FIRST.index(drop) >= _CLOSEST_FIRST.index(Relation.EDITED)
+    is_allowed = _CLOSEST_FIRST.index(Relation(link["relation"])) <= _CLOSEST_FIRST.index(drop)
+    is_shown = bool(link["inside"]) and (link["coverage"] or 1.0) >= WHOLE_VIDEO
+    if not is_allowed or not (_is_held(link) or (wants_pictures_only and is_shown)):
+        return link["extra"] or (
+            "has other bytes than its keeper" if _is_held(link) else "shares a part with its keeper"
+        )
+    if not (wants_pictures_only and keeper["protected"]) and (exposure := _exposure(file, keeper)):
+        return exposure
+    return has_more(one.role for one in companions.missing(_companions(file), _companions(keeper)))
+
+
+def _is_held(link: Link) -> bool:
+    return link["relation"] in (Relation.IDENTICAL, Relation.SAME) and link["extra"] is None
+
+
+def _exposure(file: Member, keeper: Member) -> str | None:
+    """A keeper's home must be as safe as the file's. A sample is only left out of a copy, so it needs none."""
+    path, keeper_path = file["location"]["path"], keeper["location"]["path"]
+    if file["location"]["container"]:
+        return None
+    if unsafe_home(keeper_path) not in (None, unsafe_home(path)):
+        return "its keeper is in a trash, cache or snapshot folder"
+    return "its keeper is in another program's library" if library_of(keeper_path) else None
+
+
+def _companions(file: Member) -> list[Companion]:
+    return [Companion(**one) for one in file["companions"] or ()]
+
+
+def _reliance(file: Member, offer: _Offer) -> Decision:
+    roles = {one.role for one in _companions(file)} - {Role.SIDECAR}
+    return Decision(relies_on=[one.path for one in _companions(offer.keeper) if one.role in roles])
+
+
+def _itself(file: Member) -> Link:
+    content, whole = file["media_id"], 1.0 if file["kind"] == "video" else None
+    return Link(
+        media_id=content, other=content, relation=Relation.IDENTICAL, score=1.0,
+        coverage=whole, keeper_coverage=whole, inside=True, extra=None,
+    )  # fmt: skip
+
+
+def _keeper_columns(keeper: Member) -> Decision:
+    return Decision(keeper_path=keeper["location"]["path"], keeper_media_id=keeper["media_id"])
+
+
+def _decision(file: Member, keep: bool, reason: str, offer: _Offer | None = None) -> Decision:
+    decision = Decision(collection=file["collection"], path=file["location"]["path"], group_id=file["component"][:16])
+    if offer:
+        link = offer.link
+        decision |= _keeper_columns(offer.keeper) | Decision(relation=link["relation"], score=link["score"])
+        decision |= Decision(coverage=link["coverage"], keeper_coverage=link["keeper_coverage"])
+    return decision | Decision(keep=keep, reason=reason)

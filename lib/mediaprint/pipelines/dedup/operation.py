@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
@@ -14,14 +15,24 @@ from mediaprint.lake.run import Run, start_run
 from mediaprint.lake.tables.index import DEFAULT_COLLECTION, QUERY_COLLECTION
 from mediaprint.models.catalog import DEFAULT_MODEL
 from mediaprint.pipelines.contents import fingerprints_of, with_content
-from mediaprint.pipelines.dedup.pairs import commit_pairs, compare_contents, plan_pairs, survey_files
-from mediaprint.pipelines.dedup.plan import decide, has_company, whole_plan
-from mediaprint.pipelines.dedup.preference import keeper_order, named_columns, rules_in
+from mediaprint.pipelines.dedup.pairs import (
+    Comparison,
+    Survey,
+    commit_pairs,
+    compare_contents,
+    plan_pairs,
+    survey_files,
+)
+from mediaprint.pipelines.dedup.plan import decide, links_of, whole_plan
+from mediaprint.pipelines.dedup.preference import KeeperOrder, keeper_order, named_columns, rules_in
 from mediaprint.pipelines.index.operation import index_roots, read_unseen
+from mediaprint.pipelines.labels import plan_findings
 from mediaprint.pipelines.lookup.joins import explain_lookups
 from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
+from mediaprint.pipelines.verdicts.obeying import obeyed_plan
 from mediaprint.sources.roots import Sources, as_list, resolve_roots
+from mediaprint.vocabulary import Relation
 
 
 def dedup(
@@ -35,6 +46,7 @@ def dedup(
     protect: str | Sequence[str] = (),
     prefer: str | Sequence[str] = (),
     drop: str = "same",
+    min_score: float = 0.0,
     searching: Searching | None = None,
     reading: Reading | None = None,
     explain: bool = False,
@@ -46,12 +58,15 @@ def dedup(
     """
     if drop not in DROP_LEVELS:
         raise MediaprintError(f"`drop` is one of {', '.join(DROP_LEVELS)}, not {drop!r}.")
+    if not 0 <= min_score <= 1:
+        raise MediaprintError(f"`min_score` is from 0 to 1, not {min_score}.")
     sources, protect, rules = as_list(sources), as_list(protect), rules_in(prefer)
     only = as_list(only) or ([collection] if collection and not sources else [])
     searching, reading, roots = searching or Searching(), reading or Reading(), resolve_roots(sources)
     target = Lake(spark, lake, create=bool(sources))
-    settings = {"sources": sources, "model": model, "collection": collection, "only": only, "protect": protect}
-    with start_run(target, "dedup", **settings, prefer=rules, drop=drop, **asdict(searching), **asdict(reading)) as run:
+    settings: dict[str, Any] = {"sources": sources, "model": model, "collection": collection, "only": only}
+    settings |= {"protect": protect, "prefer": rules, "drop": drop, "min_score": min_score}
+    with start_run(target, "dedup", **settings, **asdict(searching), **asdict(reading)) as run:
         collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
         require_collections(target, {*only, *protect} - {collection if sources else None})
         order = keeper_order(rules, _kept_columns(target, rules, reading))
@@ -61,22 +76,25 @@ def dedup(
         scope = F.col("collection").isin(*only, *protect) if only else F.col("collection") != QUERY_COLLECTION
         read_unseen(run, scope, chosen, reading)
         files = target.read("files").where(scope).withColumns({"listed": listed, "protected": _protected(protect)})
-        survey = survey_files(
-            run, Search.of(chosen, searching, explain), with_content(files, fingerprints_of(run, chosen))
-        )
+        files = with_content(files, fingerprints_of(run, chosen))
+        survey = survey_files(run, Search.of(chosen, searching, explain), files, Relation(drop), min_score)
         lookups = plan_pairs(run, survey)
         if explain:
             return explain_lookups(run, lookups, survey.new, survey.files)
         compared = compare_contents(run, survey, lookups)
         run.log.summary |= lookups.summary()
-        members = _with_last_plan(run, compared.files.where(has_company()))
-        pairs = commit_pairs(run, survey, compared, members, order)
-        with run.log.phase("decide", "Choosing keepers"):
-            decided = run.scratch.materialise(decide(members, pairs, compared.groups, order, drop))
-            plan = whole_plan(decided, compared.files.where(~has_company()))
-            run.log.summary |= _totals(plan)
-            target.replace("decisions", run.labelled(plan))
-        return target.read("decisions")
+        return _plan(run, survey, compared, order, Relation(drop))
+
+
+def _plan(run: Run, survey: Survey, compared: Comparison, order: KeeperOrder, drop: Relation) -> DataFrame:
+    members = _with_last_plan(run, compared.files.where("component IS NOT NULL"))
+    links = links_of(commit_pairs(run, survey, compared, members, order)).join(compared.groups, "media_id")
+    with run.log.phase("decide", "Choosing keepers"):
+        plan = whole_plan(decide(run, members, links, order, drop), compared.files.where("component IS NULL"), drop)
+        run.lake.replace("decisions", run.labelled(obeyed_plan(run.lake, plan)))
+        plan = run.lake.read("decisions")
+        run.log.summary |= _totals(plan) | plan_findings(plan)
+    return plan
 
 
 def _kept_columns(lake: Lake, rules: list[str], reading: Reading) -> set[str]:
@@ -96,7 +114,7 @@ def _protected(collections: list[str]) -> Column:
 def _with_last_plan(run: Run, members: DataFrame) -> DataFrame:
     """Adds `was_keeper`."""
     members, keys = run.scratch.materialise(members), ["collection", "path"]
-    kept = run.lake.read("decisions").select(*keys, F.col("keep").alias("was_keeper"))
+    kept = run.lake.read("decisions").select(*keys, F.coalesce("overruled.keep", "keep").alias("was_keeper"))
     if run.lake.is_large("decisions"):
         kept = among(kept, members.select(keys), members.count())
     return members.join(kept, keys, "left")

@@ -13,7 +13,9 @@ from mediaprint.engine.frames import among, sized, union_of
 from mediaprint.lake.run import Run
 from mediaprint.lake.tables.dedup import PAIR
 from mediaprint.pipelines.contents import Size, fingerprints_among, fingerprints_of, sizes_by, with_codes
+from mediaprint.pipelines.dedup.crowds import shortlisted, with_leaders
 from mediaprint.pipelines.dedup.grouping import components
+from mediaprint.pipelines.dedup.preference import KeeperOrder
 from mediaprint.pipelines.lookup.candidates import candidates
 from mediaprint.pipelines.lookup.code_hits import code_rows
 from mediaprint.pipelines.lookup.comparing import Comparer
@@ -23,16 +25,21 @@ from mediaprint.pipelines.lookup.probes import probe_codes, stored_codes
 from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.lookup.stored_cells import load_cells, save_cells
 from mediaprint.pipelines.lookup.verifying import verify
+from mediaprint.verify.same import thresholds as same
+from mediaprint.verify.stills import thresholds as stills
+from mediaprint.verify.video import thresholds as video
+from mediaprint.vocabulary import Relation
 
 PAIR_COLUMNS = column_names(PAIR)
 IDS = ["left_media_id", "right_media_id"]
 # Videos that share less than this of both are a pair, but no group: they may only have an intro in common.
 GROUPING_COVERAGE = 0.45
+LEADERS_PER_CROWD = 3
 
 
-def groups_them() -> Column:
+def groups_them(min_score: float = 0) -> Column:
     shared = F.coalesce(F.greatest("left_coverage", "right_coverage"), F.lit(1.0))
-    return F.col("relation").isNotNull() & (shared >= GROUPING_COVERAGE)
+    return F.col("relation").isNotNull() & (shared >= GROUPING_COVERAGE) & (F.col("score") >= min_score)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Survey:
     files: DataFrame
     new: Size
     old: Size
+    is_thorough: bool  # edited copies are to be dropped, so every candidate in a crowd counts
+    min_score: float
 
     @property
     def contents(self) -> DataFrame:
@@ -59,20 +68,25 @@ class Comparison(NamedTuple):
     files: DataFrame  # with `component`: the least id that their content connects to, or null if it is alone
     pairs: DataFrame
     groups: DataFrame
-    crowded: DataFrame  # the `left_media_id`s that reached their budget
+    crowded: DataFrame  # the `left_media_id`s that reached their budget, and whether each was `shortlisted`
     reached: int
 
 
-def survey_files(run: Run, search: Search, files: DataFrame) -> Survey:
+def survey_files(run: Run, search: Search, files: DataFrame, drop: Relation, min_score: float) -> Survey:
     """`files` are `with_content` and `listed`."""
-    settings = json.dumps({"model": search.model.id, **asdict(search.searching), "radius": search.radius})
+    versions = [tests.THRESHOLDS.version for tests in (stills, video, same)]
+    searching = asdict(search.searching) | {"radius": search.radius}
+    settings = json.dumps({"model": search.model.id, **searching, "tests": versions})
+    is_thorough = drop not in (Relation.IDENTICAL, Relation.SAME)
     stored = run.lake.read("pairs").where(F.col("settings") == settings)
     content = Window.partitionBy("media_id").orderBy("media_id")
     places = {"first": F.row_number().over(content) == 1, "repeated": F.count("*").over(content) > 1}
-    files = run.scratch.materialise(files.join(_compared(stored), "media_id", "left").withColumns(places))
+    files = run.scratch.materialise(files.join(_compared(stored, is_thorough), "media_id", "left").withColumns(places))
     sizes = sizes_by(files.where("first"), F.isnull("budget_reached"))
     total = sizes[True] + sizes[False]
-    return Survey(search.narrowed(total, total), settings, stored, files, sizes[True], sizes[False])
+    return Survey(
+        search.narrowed(total, total), settings, stored, files, sizes[True], sizes[False], is_thorough, min_score
+    )
 
 
 def plan_pairs(run: Run, survey: Survey) -> Lookups:
@@ -108,71 +122,94 @@ def compare_contents(run: Run, survey: Survey, lookups: Lookups) -> Comparison:
     pairs = settled.select(PAIR_COLUMNS)
     for side in IDS:
         pairs = among(pairs, survey.contents.select(F.col("media_id").alias(side)), survey.total.contents)
-    crowded = survey.contents.where("budget_reached").select("media_id")
+    crowded = survey.contents.where("budget_reached").select("media_id", "shortlisted")
     if lookups.joins:
-        with run.log.phase("join", f"Comparing the codes of {survey.new.contents:,} new contents"):
-            found = run.scratch.materialise(candidates(run, lookups))
-        crowded = crowded.union(found.where("budget_reached").select("query_id"))
-        pairs = pairs.unionByName(_verified(run, survey, _each_once(found).join(settled.select(IDS), IDS, "anti")))
-    crowded = crowded.distinct().select(F.col("media_id").alias("left_media_id"), F.lit(True).alias("crowded"))
+        found = _candidates(run, survey, lookups)
+        crowded = crowded.union(found.where("budget_reached").select("query_id", "spared"))
+        wanted = _each_once(found.where("NOT spared")).join(settled.select(IDS), IDS, "anti")
+        pairs = pairs.unionByName(_verified(run, survey, wanted))
+    crowded = crowded.groupBy(F.col("media_id").alias(IDS[0])).agg(F.max("shortlisted").alias("shortlisted"))
     rows = run.scratch.materialise(union_of(pairs, crowded))
-    edges, reached = rows.agg(F.count_if(groups_them()), F.count("crowded")).collect()[0]
-    groups = run.scratch.materialise(components(rows.where(groups_them()).select(IDS), edges, run.scratch.materialise))
+    is_pair, is_edge = F.col(IDS[1]).isNotNull(), groups_them(survey.min_score)
+    edges, reached = rows.agg(F.count_if(is_edge), F.count_if(~is_pair)).collect()[0]
+    groups = run.scratch.materialise(components(rows.where(is_edge).select(IDS), edges, run.scratch.materialise))
     files = survey.files.join(sized(groups, 2 * edges), "media_id", "left")
     files = files.withColumn("component", F.coalesce("component", F.when(F.col("repeated"), F.col("media_id"))))
-    return Comparison(files, rows.where("crowded IS NULL"), groups, rows.where("crowded").select(IDS[0]), reached)
+    crowded = rows.where(~is_pair).select(IDS[0], "shortlisted")
+    return Comparison(files, rows.where(is_pair).select(PAIR_COLUMNS), groups, crowded, reached)
 
 
-def commit_pairs(run: Run, survey: Survey, compared: Comparison, members: DataFrame, order: list[Column]) -> DataFrame:
+def commit_pairs(run: Run, survey: Survey, compared: Comparison, members: DataFrame, order: KeeperOrder) -> DataFrame:
     """Write the table, and return the pairs that join a group. `order` ranks the `members` of the groups."""
-    pairs = compared.pairs
-    if compared.reached:
-        pairs = union_of(pairs, _verified(run, survey, _against_leaders(compared, members, order)))
-    crowded = sized(compared.crowded.withColumn("reached", F.lit(True)), compared.reached)
-    marks = survey.contents.select(F.col("media_id").alias("left_media_id")).join(crowded, "left_media_id", "left")
-    marks = marks.select("left_media_id", F.col("reached").isNotNull().alias("budget_reached"))
+    pairs = _with_leaders_pairs(run, survey, compared, members, order) if compared.reached else compared.pairs
+    marks = survey.contents.select(F.col("media_id").alias(IDS[0]))
+    marks = marks.join(sized(compared.crowded, compared.reached), IDS[0], "left")
+    marks = marks.withColumn("budget_reached", F.col("shortlisted").isNotNull())
     with run.log.phase("commit", "Committing"):
         run.lake.replace("pairs", run.labelled(union_of(pairs, marks).withColumn("settings", F.lit(survey.settings))))
     run.log.summary |= {"compared": survey.new.contents, "budget_reached": compared.reached}
-    return pairs.where(groups_them())
+    return pairs.where(groups_them(survey.min_score))
 
 
-def _compared(stored: DataFrame) -> DataFrame:
+def _compared(stored: DataFrame, is_thorough: bool) -> DataFrame:
     """The contents that need no new look. One side of an unsettled pair is looked at again."""
-    marks = stored.where("right_media_id IS NULL")
+    marks = stored.where("right_media_id IS NULL" + " AND NOT shortlisted <=> true" * is_thorough)
     unsettled = stored.where("NOT settled").select("left_media_id")
     compared = marks.join(unsettled.hint("merge"), "left_media_id", "anti")
-    return compared.select(F.col("left_media_id").alias("media_id"), "budget_reached").hint("merge")
+    return compared.select(F.col("left_media_id").alias("media_id"), "budget_reached", "shortlisted").hint("merge")
+
+
+def _candidates(run: Run, survey: Survey, lookups: Lookups) -> DataFrame:
+    with run.log.phase("join", f"Comparing the codes of {survey.new.contents:,} new contents"):
+        found = run.scratch.materialise(candidates(run, lookups))
+        few = None if survey.is_thorough else shortlisted(found, lookups.search)
+        return found.withColumn("spared", F.lit(False)) if few is None else run.scratch.materialise(few)
 
 
 def _verified(run: Run, survey: Survey, found: DataFrame) -> DataFrame:
     """With the PAIR columns and the lesser id on the left."""
     prints, comparer = fingerprints_of(run, survey.search.model), Comparer(survey.search.model, for_dedup=True)
     verdicts = verify(run, run.scratch.materialise(found), survey.files, prints, comparer, survey.total.contents)
+    lengths = F.transform(
+        "matches", lambda match: F.coalesce(match["query_end_s"] - match["query_start_s"], F.lit(0.0))
+    )
+    longest = (F.array_position(lengths, F.array_max(lengths)) - 1).cast("int")
+    times = [f"{role}_{end}_s" for role in ("query", "reference") for end in ("start", "end")]
+    verdicts = verdicts.withColumns({name: F.get(F.col(f"matches.{name}"), longest) for name in times})
     columns = {
         "score": F.array_max("matches.score"),
         "distance": F.array_min("matches.distance"),
         "verified": F.array_min("matches.verified"),
     }
+    names = {"media_id": "id", **{name: name for name in ("coverage", "extra", "start_s", "end_s")}}
+    sources = {(f"left_{new}", f"right_{new}"): (f"query_{old}", f"reference_{old}") for new, old in names.items()}
+    sources["left_in_right", "right_in_left"] = "query_in_reference", "reference_in_query"
     in_order = F.col("query_id") < F.col("reference_id")
-    for names, (first, second) in {
-        ("left_media_id", "right_media_id"): ("query_id", "reference_id"),
-        ("left_coverage", "right_coverage"): ("query_coverage", "reference_coverage"),
-        ("left_in_right", "right_in_left"): ("query_in_reference", "reference_in_query"),
-    }.items():
-        columns[names[0]] = F.when(in_order, F.col(first)).otherwise(F.col(second))
-        columns[names[1]] = F.when(in_order, F.col(second)).otherwise(F.col(first))
+    for (left, right), (first, second) in sources.items():
+        columns[left] = F.when(in_order, F.col(first)).otherwise(F.col(second))
+        columns[right] = F.when(in_order, F.col(second)).otherwise(F.col(first))
     return verdicts.withColumns(columns).select(PAIR_COLUMNS)
 
 
-def _against_leaders(compared: Comparison, members: DataFrame, order: list[Column]) -> DataFrame:
-    """In a crowd, the budget may have left out the pair that counts: a picture's with the best copy."""
-    leader = F.first("media_id").over(Window.partitionBy("component").orderBy(*order))
-    stills = members.where("kind = 'image' AND code_count > 0")
-    wanted = stills.select(F.col("media_id").alias("query_id"), leader.alias("reference_id")).distinct()
-    wanted = among(wanted, compared.crowded.toDF("query_id"), compared.reached).where("query_id != reference_id")
-    wanted = _with_sides(wanted.withColumn("seeds", F.array().cast("array<array<int>>")))
-    return wanted.join(compared.pairs.select(IDS), IDS, "anti")
+def _with_leaders_pairs(
+    run: Run, survey: Survey, compared: Comparison, members: DataFrame, order: KeeperOrder
+) -> DataFrame:
+    """In a crowd, the budget may have left out the pair that counts: a file's with the one that holds them all."""
+    pairs, former = compared.pairs, None
+    with_copies = pairs.where(F.col("relation") == Relation.SAME.value).select(F.col(IDS[0]).alias("media_id"))
+    with_copies = members.join(members.join(with_copies, "media_id", "semi").select("component"), "component", "semi")
+    crowded = compared.crowded.select(F.col(IDS[0]).alias("media_id"))
+    for _ in range(LEADERS_PER_CROWD):
+        hopeful = members if survey.is_thorough and former is None else with_copies
+        led = run.scratch.materialise(with_leaders(crowded, hopeful, pairs, former, order))
+        if led.isEmpty():
+            break
+        wanted = led.where("query_id != reference_id").withColumn("seeds", F.array().cast("array<array<int>>"))
+        wanted = _with_sides(wanted).join(pairs.select(IDS), IDS, "anti")
+        pairs = run.scratch.materialise(pairs.unionByName(_verified(run, survey, wanted)))
+        leaders = led.select("reference_id").distinct()
+        former = leaders if former is None else former.union(leaders)
+    return pairs
 
 
 def _with_sides(found: DataFrame) -> DataFrame:

@@ -1,6 +1,7 @@
 """The order in which copies are preferred as keepers."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
@@ -20,7 +21,15 @@ RULES = {
     "oldest": "-unix_micros(modified)",
     "shortest-path": "-length(path)",
 }
-DEFAULT_RULES = ("resolution", "duration", "quality", "size")
+DEFAULT_RULES = ("resolution", "duration", "quality")
+# As file managers and browsers name a second file, in the commonest languages.
+_COPY = "copy|kopie|kopia|copie|copia|cópia|копия|副本|コピー|복사본"
+NAMED_AS_COPY = rf"(?i)/(?:(?:{_COPY}) [^/]*|[^/]*(?:\([0-9]{{1,3}}\)|[ _(の-](?:{_COPY})[ 0-9)]*)(?:\.[^./]*)?)$"
+
+
+class KeeperOrder(NamedTuple):
+    chosen: list[Column]  # protection and the user's rules, which outrank what one file holds of another
+    whole: list[Column]
 
 
 def rules_in(prefer: str | Sequence[str]) -> list[str]:
@@ -34,16 +43,23 @@ def named_columns(rules: Sequence[str]) -> list[str]:
     return [name for name in names if name not in RULES and not name.startswith(("collection:", "path:"))]
 
 
-def keeper_order(rules: Sequence[str], columns: Collection[str]) -> list[Column]:
+def keeper_order(rules: Sequence[str], columns: Collection[str]) -> KeeperOrder:
     """Protected files, the user's rules, the default ones, and then whatever keeps the choice stable."""
     if unknown := [name for name in named_columns(rules) if name not in columns]:
         choices = ", ".join([*RULES, "collection:NAME", "path:FOLDER", *sorted(columns)])
         raise MediaprintError(f"Cannot prefer by {unknown[0]!r}: choose from {choices}, or keep it with --keep-column.")
-    order = [F.col("protected").desc()]
-    for rule in (*rules, *DEFAULT_RULES):
-        values = _values(rule.removeprefix("-"))
-        order += [value.asc_nulls_last() if rule.startswith("-") else value.desc_nulls_last() for value in values]
-    return [*order, F.col("was_keeper").desc_nulls_last(), F.length("path"), F.col("path"), F.col("collection")]
+    chosen = [F.col("protected").desc(), *_sorting(rules)]
+    usual = [*_sorting(DEFAULT_RULES), F.col("path").rlike(NAMED_AS_COPY), *_sorting(["size"])]
+    stable = [F.col("was_keeper").desc_nulls_last(), F.length("path"), F.col("path"), F.col("collection")]
+    return KeeperOrder(chosen, [*chosen, *usual, *stable])
+
+
+def _sorting(rules: Sequence[str]) -> list[Column]:
+    return [
+        value.asc_nulls_last() if rule.startswith("-") else value.desc_nulls_last()
+        for rule in rules
+        for value in _values(rule.removeprefix("-"))
+    ]
 
 
 def _values(rule: str) -> list[Column]:

@@ -1,120 +1,184 @@
 """Deciding how two candidate contents are related. This runs in the decoding process, which imports no Spark."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from mediaprint.engine.isolation import extend_time_limit
-from mediaprint.errors import StoreError, UnreadableMedia
+from mediaprint.errors import SetupError, StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified, opened
+from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content
+from mediaprint.vocabulary import Relation, Status
 
-Row = dict[str, Any]
-# A video with less of it aligned than this is not read again to see whether the other one holds all of it.
-NEARLY_ALL = 0.9
+if TYPE_CHECKING:
+    from mediaprint.verify.same.picture import Picture
+    from mediaprint.verify.same.verdict import Verdict
+
+_REMEMBERED_PIXELS = 16e6  # a crowd's best picture is compared with all the others, so a few stay decoded
+
+
+class SideRow(TypedDict):
+    """With the columns of a fingerprint."""
+
+    media_id: str
+    status: str
+    location: dict[str, Any]
+
+
+class Candidate(TypedDict):
+    query: SideRow
+    reference: SideRow
+    seeds: list[list[int]]
+
+
+class Finding(TypedDict, total=False):
+    settled: bool
+    trouble: str
+    relation: Relation
+    matches: list[dict[str, Any]]
+    query_coverage: float
+    reference_coverage: float
+    query_in_reference: bool  # its picture and sound, though perhaps edited
+    reference_in_query: bool
+    query_extra: str | None  # what would be lost with it, in words
+    reference_extra: str | None
+
+
+class _Side(NamedTuple):
+    row: SideRow
+    fingerprint: Fingerprint
 
 
 @dataclass(frozen=True)
 class Comparer:
-    """From a row with `query`, `reference` and `seeds` to `relation`, `matches` and what each holds of the other."""
-
     model: Model
-    for_dedup: bool  # which asks about each direction, and whether an edited video could go without losing sound
+    for_dedup: bool  # which also asks whether a longer video holds a shorter one
 
-    def __call__(self, pair: Row) -> Row:
+    def __call__(self, pair: Candidate) -> Finding:
         try:
             return self._compare(pair)
-        except ImportError:
+        except (ImportError, SetupError):
             raise
         except Exception as error:  # one odd pair must not fail a run, nor pass for compared
-            return {"settled": False, "trouble": f"{type(error).__name__}: {error}"}
+            return Finding(settled=False, trouble=f"{type(error).__name__}: {error}")
 
-    def _compare(self, pair: Row) -> Row:
-        query, reference = from_row(pair["query"]), from_row(pair["reference"])
-        kinds = {query.info.kind, reference.info.kind}
-        extend_time_limit(TIMEOUT_S + SLOWEST_DECODING * sum(side.info.duration_s or 0 for side in (query, reference)))
-        matches = [] if self.for_dedup and len(kinds) > 1 else self._matches(query, reference, pair["seeds"])
-        result: Row = {"settled": True}
-        if not matches:
-            return result
-        result |= {"relation": "edited", "matches": list(map(asdict, matches)), **_coverages(query, reference, matches)}
-        if len(kinds) == 1 and pair["query"]["status"] == pair["reference"]["status"] == "ok":
-            try:
-                with suppress(UnreadableMedia):  # doubt keeps the file
-                    result |= (
-                        self._stills(pair, query, reference)
-                        if "image" in kinds
-                        else self._videos(pair, result, matches)
-                    )
-            except StoreError as error:
-                result |= {"settled": False, "trouble": f"one of them {error}"}
-        return result
+    def _compare(self, pair: Candidate) -> Finding:
+        query, reference = (_Side(row, from_row(row)) for row in (pair["query"], pair["reference"]))
+        infos = query.fingerprint.info, reference.fingerprint.info
+        extend_time_limit(TIMEOUT_S + SLOWEST_DECODING * sum(info.duration_s or 0 for info in infos))
+        if infos[0].kind == infos[1].kind == "image":
+            return self._pictures(query, reference)
+        if self.for_dedup and infos[0].kind != infos[1].kind:
+            return Finding(settled=True)
+        return self._videos(query, reference, pair["seeds"])
 
-    def _matches(self, query: Fingerprint, reference: Fingerprint, seeds: list[list[int]]) -> list[Match]:
-        if query.info.kind == reference.info.kind == "image":
-            from mediaprint.verify.stills.pictures import compare_stills
+    def _pictures(self, query: _Side, reference: _Side) -> Finding:
+        from mediaprint.verify.same import verdict as words
+        from mediaprint.verify.stills.pictures import compare_stills
 
-            return list(filter(None, [compare_stills(self.model, query, reference)]))
-        from mediaprint.verify.video.alignment import align
+        # Always the same way round, so that `match` and `dedup` agree whichever file asks.
+        first, second = sorted((query, reference), key=lambda side: side.row["media_id"])
+        if not (match := compare_stills(self.model, first.fingerprint, second.fingerprint)):
+            return Finding(settled=True)
+        finding = _edited([match], words.EDITED)
+        if _are_sound(query, reference):
+            finding |= Finding(query_in_reference=True, reference_in_query=True)
+            if np.bitwise_count(query.fingerprint.codes[0] ^ reference.fingerprint.codes[0]).sum() <= self.model.radius:
+                from mediaprint.verify.same.stills import compare_pictures
 
-        return align(self.model, query, reference, np.array(seeds, np.int64).reshape(-1, 5))
+                with _doubting(finding):
+                    finding |= _judged(compare_pictures(_picture(query), _picture(reference)))
+        return finding
 
-    def _stills(self, pair: Row, query: Fingerprint, reference: Fingerprint) -> Row:
-        from mediaprint.verify.same.stills import same_still
+    def _videos(self, query: _Side, reference: _Side, seeds: list[list[int]]) -> Finding:
+        """One of the two may be a picture."""
+        from mediaprint.verify.same import verdict as words
+        from mediaprint.verify.same.videos import NEARLY_ALL, Recording, compare_videos
+        from mediaprint.verify.video.alignment import align, coverage
+        from mediaprint.verify.video.lookup import seeds_between
 
-        is_same = False
-        if np.bitwise_count(query.codes[0] ^ reference.codes[0]).sum() <= self.model.radius:
-            with _original(pair["query"]) as first, _original(pair["reference"]) as second:
-                is_same = same_still(first, second)
-        return {"relation": "same" if is_same else "edited", "query_in_reference": True, "reference_in_query": True}
+        prints = query.fingerprint, reference.fingerprint
+        hits = np.array(seeds, np.int64).reshape(-1, 5) if seeds else seeds_between(self.model, *prints)
+        if not (matches := align(self.model, *prints, hits)):
+            return Finding(settled=True)
+        finding, shares = _edited(matches, words.MORE_FOOTAGE), coverage(matches, *prints)
+        if query.fingerprint.info.kind == "video":
+            finding["query_coverage"] = shares[0]
+        if reference.fingerprint.info.kind == "video":
+            finding["reference_coverage"] = shares[1]
+        if prints[0].info.kind != prints[1].info.kind or (max if self.for_dedup else min)(shares) < NEARLY_ALL:
+            return finding
+        if not _are_sound(query, reference):
+            return finding | _edited(matches, words.DAMAGED)
+        with _doubting(finding), _original(query.row) as one, _original(reference.row) as other:
+            found = compare_videos(Recording(one, shares[0]), Recording(other, shares[1]), matches)
+            finding |= _judged(found.verdict)
+            finding |= Finding(query_in_reference=found.first_in_second, reference_in_query=found.second_in_first)
+        return finding
 
-    def _videos(self, pair: Row, found: Row, matches: list[Match]) -> Row:
-        from mediaprint.verify.same.videos import covers, keeps_sound
-        from mediaprint.verify.video.alignment import swapped
 
-        directions = {
-            "query_in_reference": ("reference", "query", matches),
-            "reference_in_query": ("query", "reference", list(map(swapped, matches))),
-        }
-        asked = {name: how for name, how in directions.items() if found[f"{how[1]}_coverage"] >= NEARLY_ALL}
-        if not self.for_dedup and len(asked) < len(directions):
-            return {}
-        for relation, test in (("same", covers), ("edited", keeps_sound))[: 1 + self.for_dedup]:
-            answers = {}
-            for name, (keeper, copy, stretches) in asked.items():
-                with _original(pair[keeper]) as whole, _original(pair[copy]) as part:
-                    answers[name] = test(whole, part, stretches)
-            if any(answers.values()):
-                return {"relation": relation, **answers}
-        return {}
+def _edited(matches: list[Match], why: str) -> Finding:
+    found = Finding(settled=True, relation=Relation.EDITED, matches=list(map(asdict, matches)))
+    return found | Finding(query_extra=why, reference_extra=why)
+
+
+def _judged(verdict: Verdict) -> Finding:
+    relation = Relation.SAME if verdict.is_same else Relation.EDITED
+    return Finding(relation=relation, query_extra=verdict.first_extra, reference_extra=verdict.second_extra)
+
+
+def _are_sound(*sides: _Side) -> bool:
+    return all(side.row["status"] == Status.OK for side in sides)
 
 
 @contextmanager
-def _original(side: Mapping[str, Any]) -> Iterator[Any]:
+def _doubting(finding: Finding) -> Iterator[None]:
+    """If an original cannot be read, both files stay. A store may recover, so then the next run tries again."""
+    from mediaprint.verify.same.verdict import UNREAD
+
+    try:
+        yield
+    except (UnreadableMedia, StoreError) as error:
+        finding.update(query_in_reference=False, reference_in_query=False, query_extra=UNREAD, reference_extra=UNREAD)
+        if isinstance(error, StoreError):
+            finding.update(settled=False, trouble=f"one of them {error}")
+
+
+def _picture(side: _Side) -> Picture:
+    info = side.fingerprint.info
+    read = _read_picture if info.width * info.height <= _REMEMBERED_PIXELS else _read_picture.__wrapped__
+    return read(side.row["media_id"], tuple(side.row["location"].items()))
+
+
+@lru_cache(maxsize=3)
+def _read_picture(media_id: str, location: tuple[tuple[str, Any], ...]) -> Picture:
+    from mediaprint.verify.same.picture import Picture
+
+    with _original(SideRow(media_id=media_id, status=Status.OK, location=dict(location))) as still:
+        return Picture(still)
+
+
+@contextmanager
+def _original(side: SideRow) -> Iterator[Any]:
     """The source, if it still holds the content that was indexed."""
+    from mediaprint.media.opening import open_media
+
     try:
         with identified(Content(side["location"])) as (file, media_id):
             if media_id != side["media_id"]:
                 raise StoreError("changed since it was indexed")
-            with opened(file) as media:
-                yield media
+            yield open_media(file)
     except UnreadableMedia as error:
-        if error.status in ("empty", "not_media"):
+        if error.status in (Status.EMPTY, Status.NOT_MEDIA):
             raise StoreError("changed since it was indexed") from None
         raise
-
-
-def _coverages(query: Fingerprint, reference: Fingerprint, matches: list[Match]) -> Row:
-    if query.info.kind == reference.info.kind == "image":
-        return {}
-    from mediaprint.verify.video.alignment import coverage
-
-    sides = zip(("query", "reference"), (query, reference), coverage(matches, query, reference), strict=True)
-    return {f"{role}_coverage": share for role, side, share in sides if side.info.kind == "video"}

@@ -12,12 +12,12 @@ from mediaprint.engine.frames import among, sized
 from mediaprint.engine.rows import frame_of, map_rows
 from mediaprint.lake.lake import Lake, conformed
 from mediaprint.lake.schemas import TABLES
-from mediaprint.pipelines.dedup.companions import Companions
 from mediaprint.pipelines.verdicts.clusters import clusters_of
 from mediaprint.pipelines.verdicts.log import VerdictLog
 from mediaprint.pipelines.verdicts.matches import MATCH_SIDES, PAIR_SIDES, rejected, shared_in
 from mediaprint.pipelines.verdicts.overruling import overrule
 from mediaprint.pipelines.verdicts.rulings import Rulings
+from mediaprint.sources.companions import Companions
 from mediaprint.vocabulary import Relation
 
 

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict, cast
 
-from mediaprint.pipelines.dedup.companions import Companions
 from mediaprint.pipelines.verdicts.clusters import Joined
 from mediaprint.pipelines.verdicts.rulings import Part, Rulings, meant_by
 from mediaprint.pipelines.verdicts.verdict import Kind
+from mediaprint.sources.companions import Companions
 from mediaprint.sources.homes import library_of, unsafe_home
 from mediaprint.vocabulary import Relation, Status
 

@@ -1,6 +1,6 @@
 """Whether two planes of one size differ by more than compression explains, judged in every 8x8 cell."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,10 +11,10 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _DETAILED = 40  # grey levels
 
 
-@dataclass(frozen=True, slots=True)
-class Allowance:
+class Allowance(NamedTuple):
     loss: float  # the coarser file's quantiser step
     is_resized: bool
+    is_proven: bool = False  # that the source gives the copy
 
 
 def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:
@@ -28,7 +28,7 @@ def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> boo
     excess = fine / (2 + 0.4 * loss * np.minimum(1, 0.5 + contrast / 80) + 0.015 * contrast)
     # It also errs everywhere alike, so one cell far above the rest is a change, however coarse the files are.
     usual = np.quantile(excess[contrast >= min(_DETAILED, np.median(contrast))], 0.95) + 0.15
-    return bool(excess.max() <= min(1.7, usual * (2.0 if allowance.is_resized else 3.0)))
+    return bool(excess.max() <= min(1.7, usual * (2.0 if allowance.is_resized and not allowance.is_proven else 3.0)))
 
 
 def chroma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:

@@ -1,4 +1,4 @@
-"""Shrink a grey picture in the way that its smaller copy was probably made."""
+"""Resize a grey picture in the ways that its copy may have been made."""
 
 from collections.abc import Iterator
 
@@ -6,46 +6,66 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from mediaprint.verify.same.quantisation import Saved, coefficients
+
+_PILLOW_FILTERS = [Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "NEAREST")]
 _OPENCV_FILTERS = (cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_NEAREST)
-_PILLOW_FILTERS = (Image.Resampling.LANCZOS, Image.Resampling.NEAREST)
 _FITTED_PIXELS = 20_000
 _STRIP_ROWS = 256
 # In pixels: a shift down and across, then a drift over the whole picture, as from rounding its size.
 _LONGEST_MOVES = np.array([0.15, 0.15, 0.5, 0.5])
 
 
-def shrunk_like(large: np.ndarray, small: np.ndarray) -> np.ndarray:
-    """`large` at the size, sharpness and sub-pixel position of `small`."""
-    nearest = min(_by_common_filters(large, *small.shape), key=lambda shrunk: cv2.norm(shrunk, small))
-    return _refitted(nearest, small) if min(small.shape) > 8 else nearest
-
-
-def _by_common_filters(large: np.ndarray, height: int, width: int) -> Iterator[np.ndarray]:
+def resizings(picture: np.ndarray, shape: tuple[int, ...]) -> Iterator[np.ndarray]:
+    """By the common filters, the commonest first."""
+    height, width = shape
     for method in _PILLOW_FILTERS:
-        yield np.asarray(Image.fromarray(large).resize((width, height), method))
+        yield np.asarray(Image.fromarray(picture).resize((width, height), method))
     for way in _OPENCV_FILTERS:
-        yield cv2.resize(large, (width, height), interpolation=way)
+        yield cv2.resize(picture, (width, height), interpolation=way)
         # Given a factor, OpenCV samples by that, and not by the rounded size.
-        factor = round(40 * width / large.shape[1]) / 40
-        exact = (large.shape[0] * factor, large.shape[1] * factor)
+        factor = round(40 * width / picture.shape[1]) / 40
+        exact = (picture.shape[0] * factor, picture.shape[1] * factor)
         if exact != (height, width) and (round(exact[0]), round(exact[1])) == (height, width):
-            yield cv2.resize(large, None, fx=factor, fy=factor, interpolation=way)
+            yield cv2.resize(picture, None, fx=factor, fy=factor, interpolation=way)
 
 
-def _refitted(shrunk: np.ndarray, small: np.ndarray) -> np.ndarray:
+def resized_like(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """`picture` at the size, sharpness and sub-pixel position of `other`."""
+    nearest = min(resizings(picture, other.shape), key=lambda resized: cv2.norm(resized, other))
+    return refitted(nearest, other)
+
+
+def refitted(resized: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Eight numbers for the whole picture: too few to explain away a change in one place."""
-    padded = cv2.copyMakeBorder(shrunk, 2, 2, 2, 2, cv2.BORDER_REPLICATE)
-    step = max(1, round((small.size / _FITTED_PIXELS) ** 0.5)) | 1
-    terms = np.stack([term.ravel() for term in _terms(padded, 0, len(small), step)]).astype(np.float64)
-    wanted = (small[::step, ::step].astype(np.float64) - shrunk[::step, ::step]).ravel()
+    padded = cv2.copyMakeBorder(resized, 2, 2, 2, 2, cv2.BORDER_REPLICATE)
+    step = max(1, round((other.size / _FITTED_PIXELS) ** 0.5)) | 1
+    terms = np.stack([term.ravel() for term in _terms(padded, 0, len(other), step)])
+    weights = _solved(terms, (other[::step, ::step].astype(np.float32) - resized[::step, ::step]).ravel())
+    fitted = np.empty_like(resized)
+    for top in range(0, len(other), _STRIP_ROWS):
+        bottom = min(top + _STRIP_ROWS, len(other))
+        change = sum(weight * term for weight, term in zip(weights, _terms(padded, top, bottom, 1), strict=True))
+        fitted[top:bottom] = np.clip(resized[top:bottom] + change + 0.5, 0, 255)
+    return fitted
+
+
+def refitted_coefficients(resized: np.ndarray, saved: Saved) -> np.ndarray:
+    """The same, led only by the coefficients that were stored well, so that it does not imitate compression."""
+    padded = cv2.copyMakeBorder(resized, 2, 2, 2, 2, cv2.BORDER_REPLICATE)
+    terms = np.stack([coefficients(term, level=0) for term in _terms(padded, 0, len(resized), 1)])
+    source, trust = coefficients(resized), saved.weights()
+    used = trust > 0
+    return source + np.tensordot(
+        _solved(terms[:, used] * trust[used], ((saved.values - source) * trust)[used]), terms, 1
+    )
+
+
+def _solved(terms: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    terms = terms.astype(np.float64)
     weights = np.linalg.solve(terms @ terms.T + np.eye(len(terms)), terms @ wanted).astype(np.float32)
     weights[:4] = weights[:4].clip(-_LONGEST_MOVES / 2, _LONGEST_MOVES / 2)  # the slopes span two pixels
-    fitted = np.empty_like(shrunk)
-    for top in range(0, len(small), _STRIP_ROWS):
-        bottom = min(top + _STRIP_ROWS, len(small))
-        change = sum(weight * term for weight, term in zip(weights, _terms(padded, top, bottom, 1), strict=True))
-        fitted[top:bottom] = np.clip(shrunk[top:bottom] + change + 0.5, 0, 255)
-    return fitted
+    return weights
 
 
 def _terms(padded: np.ndarray, top: int, bottom: int, step: int) -> Iterator[np.ndarray]:

@@ -1,6 +1,6 @@
-"""The `same` test: two files show one picture, and differ only as resizing and compression make them. Doubt says no."""
+"""The `same` test for pictures: does one file hold everything that the other holds? Doubt says no."""
 
-import hashlib
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -8,37 +8,30 @@ from PIL import Image
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import MediaInfo
-from mediaprint.media.headers import decoding
-from mediaprint.media.pixels import is_deep
 from mediaprint.media.stills import Still
-from mediaprint.media.unseen import holds_unseen_content
+from mediaprint.verify.same import verdict as words
 from mediaprint.verify.same.differences import Allowance, chroma_agrees, luma_agrees
-from mediaprint.verify.same.resampling import shrunk_like
+from mediaprint.verify.same.inventory.items import Kind, has_more, lacking, other_origin
+from mediaprint.verify.same.lineage import Making, holds
+from mediaprint.verify.same.picture import Picture
+from mediaprint.verify.same.quantisation import changed_share
+from mediaprint.verify.same.replay import gives_exactly
+from mediaprint.verify.same.resampling import resized_like
 from mediaprint.verify.same.small_print import has_print, is_page
+from mediaprint.verify.same.thresholds import THRESHOLDS
+from mediaprint.verify.same.verdict import Verdict
 
-# Two pictures of this size fit in a worker's memory.
-MAX_JPEG_MEGAPIXELS, MAX_MEGAPIXELS = 52, 26
-_SMALLEST_RESIZED_SIDE = 48
-_COARSEST_LOSS = 32.0  # coarser files get no more allowance than this
-_COARSEST_PRINT_LOSS = 17.0
-_RESAVED_SHARE = 0.4
-_ILLEGIBLE_SCALE = 0.45
 _PALETTE_MEAN_MISS, _PALETTE_WORST_MISS, _PALETTE_LOSS = 5, 24, 16.0
 
 
-def same_still(a: Still, b: Still) -> bool:
-    large, small = sorted((a, b), key=lambda still: (still.info.width, still.info.height), reverse=True)
-    if not is_one_shape(large.info, small.info) or _is_too_large(large.info) or _is_too_large(small.info):
-        return False
+def compare_pictures(first: Picture, second: Picture) -> Verdict:
+    """The answer does not depend on which comes first."""
+    if second.size > first.size:
+        return compare_pictures(second, first).swapped()
     try:
-        with decoding(large.info.format):
-            if holds_unseen_content(large) or holds_unseen_content(small):
-                return False
-            if _must_be_equal(large, small):
-                return _pixel_digests(large) == _pixel_digests(small) and np.array_equal(large.rgb(), small.rgb())
-        return _looks_the_same(large, small)
+        return _compare(first, second)
     except UnreadableMedia:  # such as a damaged later page, which indexing never reads
-        return False
+        return Verdict.different(words.UNREAD)
 
 
 def is_one_shape(large: MediaInfo, small: MediaInfo) -> bool:
@@ -46,94 +39,117 @@ def is_one_shape(large: MediaInfo, small: MediaInfo) -> bool:
     if (large.width, large.height) == (small.width, small.height):
         return True
     skew = abs(small.width * large.height - small.height * large.width)
-    return skew <= large.width + large.height and min(small.width, small.height) >= _SMALLEST_RESIZED_SIDE
+    return skew <= large.width + large.height and min(small.width, small.height) >= THRESHOLDS.smallest_resized_side
+
+
+def _compare(large: Picture, small: Picture) -> Verdict:
+    """The cheap tests come first."""
+    if not is_one_shape(large.info, small.info):
+        is_tiny = min(small.size) < THRESHOLDS.smallest_resized_side
+        return Verdict.different(words.TOO_SMALL if is_tiny else words.OTHER_SHAPE)
+    if _is_too_large(large.info) or _is_too_large(small.info):
+        return Verdict.different(words.TOO_LARGE)
+    if origin := other_origin(large.inventory, small.inventory):
+        return Verdict.different(origin)
+    if any(item.kind == Kind.RAW for picture in (large, small) for item in picture.inventory):
+        return Verdict.different(words.RAW)
+    held = _held(large, small)
+    if held == words.NOISE:  # which says less than what else each holds
+        extras = (has_more(lacking(other.inventory, own.inventory)) for own, other in ((large, small), (small, large)))
+        return Verdict(False, *(extra or held for extra in extras))
+    if isinstance(held, str):
+        return Verdict.different(held)
+    return Verdict(True, _extra(large, small, held[0]), _extra(small, large, held[1]))
 
 
 def _is_too_large(info: MediaInfo) -> bool:
-    return info.width * info.height > 1e6 * (MAX_JPEG_MEGAPIXELS if info.format == "jpeg" else MAX_MEGAPIXELS)
+    most = THRESHOLDS.most_jpeg_megapixels if info.format == "jpeg" else THRESHOLDS.most_megapixels
+    return info.width * info.height > 1e6 * most
 
 
-def _must_be_equal(large: Still, small: Still) -> bool:
-    """Files of several pages or frames get no allowance, and nor do measurements in more than 8 bits."""
-    headers = large.header(), small.header()
-    return any(getattr(image, "n_frames", 1) > 1 for image in headers) or all(map(is_deep, headers))
+def _extra(copy: Picture, keeper: Picture, is_held: bool) -> str | None:
+    things: list[str] = [*lacking(keeper.inventory, copy.inventory)]
+    if is_held:
+        return has_more(things)
+    if copy.size > keeper.size:
+        return has_more([words.MORE_DETAIL, *things])
+    return has_more(things) or words.ORIGINAL
 
 
-def _pixel_digests(still: Still) -> list[tuple[tuple[int, int], bytes]]:
-    digests = []
-    for page in still.pages():
-        values = np.asarray(page if is_deep(page) else page.convert("RGBA"))
-        values = values.astype(values.dtype.newbyteorder("="), copy=False)
-        digests.append((page.size, hashlib.sha256(values.data).digest()))
-    return digests
+def _held(large: Picture, small: Picture) -> tuple[bool, bool] | str:
+    """Whether the other's picture holds that of `large`, and that of `small`; or else how they differ."""
+    if (large.alpha is None) != (small.alpha is None):
+        return words.TRANSPARENCY
+    if _are_two_exposures(large, small):
+        return words.plain_difference(large.own_luma, small.own_luma)
+    if large.size == small.size:
+        if np.array_equal(large.rgb, small.rgb) and np.array_equal(large.alpha, small.alpha):  # type: ignore[arg-type]
+            # Then a lossless file is the lossy one, decoded.
+            return large.is_exact or not small.is_exact, small.is_exact or not large.is_exact
+        if large.is_exact and small.is_exact and large.has_palette == small.has_palette:
+            return words.plain_difference(large.rgb, small.rgb)
+        if large.has_palette != small.has_palette and _is_paletted_copy(*sorted((large, small), key=_has_palette)):
+            return large.has_palette, small.has_palette
+    down, up = Making(large, small), Making(small, large)
+    held = holds(up, down), holds(down, up)
+    if not any(held):
+        return words.plain_difference(large.rgb, small.rgb)
+    making = down if held[1] else up
+    return _disagreement(making) or held
 
 
-def _looks_the_same(large: Still, small: Still) -> bool:
-    scale = small.info.width / large.info.width
-    is_resized = (large.info.width, large.info.height) != (small.info.width, small.info.height)
-    allowance = Allowance(min(max(large.info.loss * scale, small.info.loss), _COARSEST_LOSS), is_resized)
-    if not is_resized and _is_exact(large) and _is_exact(small):
-        return np.array_equal(large.rgb(), small.rgb()) and np.array_equal(large.alpha(), small.alpha())  # type: ignore[arg-type]
-    if _pictures_agree(large, small, allowance):
-        return True
-    return not is_resized and (_is_paletted_copy(large, small) or _is_paletted_copy(small, large))
-
-
-def _is_paletted_copy(copy: Still, original: Still) -> bool:
-    """A palette misses rare colours by more than compression would, so give the original the same palette."""
-    palette = copy.header()
-    if palette.mode != "P" or copy.alpha() is not None or original.alpha() is not None:
+def _are_two_exposures(one: Picture, other: Picture) -> bool:
+    """Saving a JPEG again in its own steps changes next to nothing. This spares a time-lapse all other tests."""
+    if one.info != other.info or one.info.format != "jpeg" or one.orientation != other.orientation:
         return False
-    rgb = original.rgb()
-    reduced = np.asarray(Image.fromarray(rgb).quantize(palette=palette, dither=Image.Dither.NONE).convert("RGB"))
-    missed = cv2.absdiff(rgb, reduced)
+    if one.steps is None or not np.array_equal(one.steps, other.steps):  # type: ignore[arg-type]
+        return False
+    return changed_share(one.stored(one.own_luma), other.stored(other.own_luma), one.steps) > THRESHOLDS.most_resaved
+
+
+def _has_palette(picture: Picture) -> bool:
+    return picture.has_palette
+
+
+def _is_paletted_copy(original: Picture, copy: Picture) -> bool:
+    """A palette misses rare colours by more than compression would, so give the original the same palette."""
+    if original.alpha is not None:
+        return False
+    if gives_exactly(original, copy):
+        return True
+    if copy.size[0] * copy.size[1] <= THRESHOLDS.few_pixels or is_page(original.luma):
+        return False
+    reduced = Image.fromarray(original.rgb).quantize(palette=copy.still.header(), dither=Image.Dither.NONE)
+    rgb = np.asarray(reduced.convert("RGB"))
+    missed = cv2.absdiff(original.rgb, rgb)
     if missed.mean() > _PALETTE_MEAN_MISS or cv2.blur(missed, (13, 13)).max() > _PALETTE_WORST_MISS:
         return False
-    if _is_grey(reduced) or is_page(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
-        return False
-    return _pictures_agree(Still.from_array(reduced), copy, Allowance(_PALETTE_LOSS, is_resized=False))
+    making, allowance = Making(Picture(Still.from_array(rgb)), copy), Allowance(_PALETTE_LOSS, is_resized=False)
+    return not (rgb[..., 1:] == rgb[..., :1]).all() and all(_planes_agree(making, allowance))
 
 
-def _is_grey(rgb: np.ndarray) -> bool:
-    return bool((rgb[..., 1:] == rgb[..., :1]).all())
+def _disagreement(making: Making) -> str | None:
+    """Lineage looks at luma as a whole. This looks at every cell of every plane."""
+    source, copy = making.source, making.copy
+    loss = max(source.info.loss * making.scale, copy.info.loss)
+    allowance = Allowance(min(loss, THRESHOLDS.coarsest_loss), making.is_resized)
+    if not all(_planes_agree(making, allowance)):
+        return words.plain_difference(source.rgb, copy.rgb)
+    planes = [source.luma]
+    if source.alpha is not None and copy.alpha is not None:
+        planes.append(source.alpha)
+        expected = resized_like(source.alpha, copy.alpha) if making.is_resized else source.alpha
+        if not luma_agrees(expected, copy.alpha, allowance):
+            return words.TRANSPARENCY
+    if making.scale < THRESHOLDS.illegible_scale:
+        return words.PRINT if any(map(has_print, planes)) else None
+    could_hide = making.is_resized or allowance.loss > THRESHOLDS.coarsest_print_loss
+    return words.PRINT if could_hide and any(map(is_page, planes)) else None
 
 
-def _pictures_agree(large: Still, small: Still, allowance: Allowance) -> bool:
-    (luma, *chroma), (small_luma, *small_chroma) = _planes(large, small.info), _planes(small, small.info)
-    if not all(chroma_agrees(*pair, allowance) for pair in zip(chroma, small_chroma, strict=True)):
-        return False
-    # Saving a JPEG again with its own quantiser changes little, so two frames of one camera differ by more.
-    if not allowance.is_resized and large.info == small.info and large.info.format == "jpeg":
-        tight = Allowance(_RESAVED_SHARE * allowance.loss, is_resized=False)
-        if not luma_agrees(luma, small_luma, tight):
-            return False
-    return _plane_agrees(luma, small_luma, allowance) and _alphas_agree(large, small, allowance)
-
-
-def _is_exact(still: Still) -> bool:
-    """Whether the format stores pixels as they were given. A palette's loss was made before saving."""
-    return not still.info.loss or still.header().mode == "P"
-
-
-def _planes(still: Still, smaller: MediaInfo) -> list[np.ndarray]:
-    """Luma at the picture's own size, and the two chroma planes at half the smaller picture's."""
-    luma, *chroma = cv2.split(cv2.cvtColor(still.rgb(), cv2.COLOR_RGB2YCrCb))
-    half = (smaller.width + 1) // 2, (smaller.height + 1) // 2
-    return [luma, *(cv2.resize(plane, half, interpolation=cv2.INTER_AREA) for plane in chroma)]
-
-
-def _plane_agrees(large: np.ndarray, small: np.ndarray, allowance: Allowance) -> bool:
-    if np.array_equal(large, small):
-        return True
-    if not luma_agrees(shrunk_like(large, small) if allowance.is_resized else large, small, allowance):
-        return False
-    if len(small) < _ILLEGIBLE_SCALE * len(large):
-        return not has_print(large)
-    return not ((allowance.is_resized or allowance.loss > _COARSEST_PRINT_LOSS) and is_page(large))
-
-
-def _alphas_agree(large: Still, small: Still, allowance: Allowance) -> bool:
-    one, other = large.alpha(), small.alpha()
-    if one is None or other is None:
-        return one is other
-    return _plane_agrees(one, other, allowance)
+def _planes_agree(making: Making, allowance: Allowance) -> Iterator[bool]:
+    size = min(making.source.size, making.copy.size)
+    for planes in zip(making.source.chroma(size), making.copy.chroma(size), strict=True):
+        yield chroma_agrees(*planes, allowance)
+    # Compression may err much in one cell, and a proven copy has shown that it does no more than that.
+    yield luma_agrees(making.expected, making.copy.luma, allowance._replace(is_proven=making.is_proven))

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from mediaprint.pipelines.dedup.companions import Companions
+from mediaprint.sources.companions import Companions
 
 LONG = "Screenshot_2019-06-01-10-00-00-123_com.example.app.jpg"
 BELONG = [

@@ -1,0 +1,1 @@
+"""What a file holds beside the 8-bit picture that we decode."""

@@ -1,0 +1,89 @@
+"""Which of two videos with agreeing frames has the detail. An encoder loses some, however many bits it is given."""
+
+import io
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+
+from mediaprint.media.video import Video
+from mediaprint.media.video_frames import Converter
+from mediaprint.verify.same.quantisation import FREQUENCY, coefficients
+from mediaprint.verify.same.thresholds import THRESHOLDS
+
+_EVERY = 5  # frames; no multiple of the usual runs of predicted frames
+_BANDS = ((FREQUENCY > 0) & (FREQUENCY < 3), FREQUENCY >= 3)
+
+
+class Seen(NamedTuple):
+    """A frame, and its luma at the size at which the videos are compared."""
+
+    luma: np.ndarray
+    frame: av.VideoFrame
+
+
+class Detail:
+    """Sums over some of the paired frames."""
+
+    def __init__(self, keeper: Video, copy: Video) -> None:
+        self._keeper, self._copy = keeper, copy
+        self._scale = keeper.info.width / copy.info.width
+        self._frames = self._values = 0
+        self.is_equal = self._scale == 1
+        self._lost, self._differing = np.zeros(2), np.zeros(2)  # in broad and in fine detail
+        self._finest = np.zeros(2)  # in the larger video, and in an enlargement of the smaller
+
+    def add(self, kept: Seen, copied: Seen) -> None:
+        self._frames += 1
+        self.is_equal = self.is_equal and np.array_equal(kept.luma, copied.luma)
+        if self.is_equal or (self._frames - 1) % _EVERY:
+            return
+        own = coefficients(kept.luma)
+        difference = own - coefficients(copied.luma)
+        self._values += own.size
+        self._lost += [np.vdot(difference[:, band], own[:, band]) for band in _BANDS]
+        self._differing += [np.square(difference[:, band]).sum() for band in _BANDS]
+        if self._scale > 1:
+            self._add_finest(self._keeper, kept, copied)
+        elif self._scale < 1:
+            self._add_finest(self._copy, copied, kept)
+
+    def is_the_keepers(self) -> bool:
+        """Whether the copy has none that the keeper lacks. Two takes with noise of their own each have some."""
+        if self.is_equal:
+            return True
+        real_detail = self._finest[0] / (self._finest[1] + 1)
+        if self._scale > THRESHOLDS.least_video_enlargement:
+            return bool(real_detail > THRESHOLDS.real_video_detail)
+        lost = float(np.mean(self._lost / (self._differing + 1)))
+        if self._scale < 1:
+            return lost > THRESHOLDS.lost_in_video and bool(real_detail < THRESHOLDS.no_video_detail)
+        return lost > self._least_lost()
+
+    def _least_lost(self) -> float:
+        """The share of the difference that must be the keeper's detail. At a half, each has as much of its own.
+
+        Two files differ by the error of the one that was made last. A bold error fits the one with fewer bytes. A faint
+        one also fits a lavish encoding of it, whose sharpening and noise must not pass for detail.
+        """
+        heft = _byte_rate(self._keeper) / _byte_rate(self._copy)
+        is_faint = self._differing.sum() < self._values * THRESHOLDS.faint_video_error**2
+        if heft < THRESHOLDS.more_bytes:
+            is_lighter = heft < 1 / THRESHOLDS.more_bytes
+            return THRESHOLDS.clearly_lost_in_video if is_lighter and not is_faint else THRESHOLDS.lost_in_video
+        if not is_faint:
+            return 0.0
+        is_lavish = heft > THRESHOLDS.lavish_bytes or self._keeper.info.format != self._copy.info.format
+        return THRESHOLDS.clearly_lost_in_video if is_lavish else 0.5
+
+    def _add_finest(self, video: Video, large: Seen, small: Seen) -> None:
+        size = video.info.width, video.info.height
+        own = Converter(video.header.display).planes(large.frame, size)[0]
+        enlarged = cv2.resize(small.luma, size, interpolation=cv2.INTER_CUBIC)
+        finest = min(7, np.ceil(8 * small.luma.shape[1] / size[0])) <= FREQUENCY
+        self._finest += [np.square(coefficients(luma)[:, finest]).sum() for luma in (own, enlarged)]
+
+
+def _byte_rate(video: Video) -> float:
+    return video.file.seek(0, io.SEEK_END) / (video.info.duration_s or 1)
