@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mediaprint.vocabulary import Status
+
 
 @dataclass(frozen=True, slots=True)
 class MediaInfo:
@@ -31,10 +33,10 @@ class Fingerprint:
     damage: str | None = None  # why decoding stopped early, if it did
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if self.damage:
-            return "damaged" if len(self.codes) else "corrupt"
-        return "ok" if len(self.codes) else "blank"
+            return Status.DAMAGED if len(self.codes) else Status.CORRUPT
+        return Status.OK if len(self.codes) else Status.BLANK
 
     @property
     def error(self) -> str | None:
@@ -42,7 +44,7 @@ class Fingerprint:
 
     @staticmethod
     def concatenate(parts: "list[Fingerprint]") -> "Fingerprint":
-        """Join consecutive stretches of one video."""
+        """Join consecutive segments of one video."""
         return Fingerprint(
             parts[0].info,
             np.concatenate([part.codes for part in parts]),
@@ -64,10 +66,10 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """One thing that a query shares with a reference: the picture, or a stretch of time."""
+    """One thing that a query shares with a reference: the picture, or a segment of time."""
 
     score: float  # 0 to 1
-    distance: int  # bits; the median over a stretch
+    distance: int  # bits; the median over a segment
     verified: bool = True  # False when only the codes could be compared
     query_start_s: float | None = None
     query_end_s: float | None = None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.evaluate.operation import Evaluation
 
 SAMPLE = "The sample"
-Edits = StrEnum("Edits", ["all", "paper", "everyday"])
+Edits = StrEnum("Edits", ["all", "paper", "everyday", "partial"])
 Table = StrEnum("Table", ["edits", "summary", "thresholds"])
 ALL_ROWS = 10_000
 
@@ -30,7 +30,7 @@ def sample_options(
     edited_images: Annotated[int, _size("How many of the pictures to edit.")] = Sample.edited_images,
     edited_videos: Annotated[int, _size("How many of the videos to edit.")] = Sample.edited_videos,
     edits: Annotated[
-        Edits, typer.Option(help="The tensor paper's operations, everyday edits, or both.", rich_help_panel=SAMPLE)
+        Edits, typer.Option(help="The tensor paper's, everyday ones, or crops and insets.", rich_help_panel=SAMPLE)
     ] = Edits.all,
     steps: Annotated[int, _size("How many of each operation's ten steps to make.")] = Sample.steps,
 ) -> Sample:

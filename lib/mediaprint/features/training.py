@@ -11,6 +11,7 @@ import numpy as np
 from mediaprint.errors import UnreadableMedia
 from mediaprint.features.contract import Features
 from mediaprint.projection.training_set import TrainingSet
+from mediaprint.vocabulary import Status
 
 if TYPE_CHECKING:
     from mediaprint.media.stills import Still
@@ -27,7 +28,7 @@ VIDEO_EDITS = ("recompress", "frame_rate", "tone", "logo_and_ticker", "crop", "r
 def training_set_of(features: Features, with_edits: bool, media: Any, row: Mapping[str, Any]) -> TrainingSet:
     kind = media.info.kind
     if kind not in features.kinds:
-        raise UnreadableMedia("unsupported", f"{features.name} features do not read {kind}s")
+        raise UnreadableMedia(Status.UNSUPPORTED, f"{features.name} features do not read {kind}s")
     part = TrainingSet(files=1)
     for vectors in [features.of_still(media)] if kind == "image" else features.of_video(media, 0.0, math.inf):
         part.contents.add(vectors.values[vectors.variant == 0])

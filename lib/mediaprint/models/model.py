@@ -17,6 +17,7 @@ from mediaprint.features.contract import Features, Vectors
 from mediaprint.features.registry import features_named
 from mediaprint.fingerprint import Fingerprint, MediaInfo
 from mediaprint.projection.basis import Basis
+from mediaprint.vocabulary import Status
 
 if TYPE_CHECKING:
     from mediaprint.media.stills import Still
@@ -60,7 +61,7 @@ class Model:
 
     def fingerprint(self, media: Still | Video, start_s: float = 0.0, end_s: float = math.inf) -> Fingerprint:
         if media.info.kind not in self.features.kinds:
-            raise UnreadableMedia("unsupported", f"the {self.name} model does not read {media.info.kind}s")
+            raise UnreadableMedia(Status.UNSUPPORTED, f"the {self.name} model does not read {media.info.kind}s")
         if media.info.kind == "image":
             still = self.features.of_still(media)  # type: ignore[arg-type]
             return self._coded(media.info, still)

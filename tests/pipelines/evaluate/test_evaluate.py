@@ -78,6 +78,7 @@ def test_the_command_bounds_its_sample_and_needs_no_lake(command, folder):
     assert code == 0, error
     (summary,) = json.loads(printed)["results"]
     assert (summary["files"], summary["edited_files"], summary["unrelated_pairs"]) == (3, 1, 3)
+    assert summary["partial_recall"] >= 5 / 7
     assert "Distance at each step of the ten operations" in (folder / "page.html").read_text()
 
 

@@ -80,6 +80,8 @@ def test_a_list_of_hashes_gives_unverified_matches(spark, corpus, tmp_path):
     [row] = mediaprint.match(spark, queries, tmp_path / "lake", hashes=tmp_path / "known.csv").collect()
     assert (name_of(row.query_path), row.reference_path, row.verified) == ("coffee-web.webp", "case 7", False)
     assert row.distance <= 31
+    assert Lake(spark, tmp_path / "lake").read("fingerprints").where("thumbnail IS NOT NULL").isEmpty()
+    assert not Lake(spark, tmp_path / "lake").has_rows("local_codes")
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="it reads Linux's count of bytes")

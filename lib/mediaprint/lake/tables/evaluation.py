@@ -6,7 +6,7 @@ EVALUATION_COLUMNS = {
         ms_per_file DOUBLE, recall DOUBLE, verified_recall DOUBLE, unrelated_pairs BIGINT, false_rate DOUBLE,
         unverified_false_pairs BIGINT, existing_copies BIGINT, precision DOUBLE, precision_radius INT,
         recall_at_precision DOUBLE, corpus_size BIGINT, recommended_radius INT, extrapolated BOOLEAN,
-        recall_at_recommended DOUBLE""",
+        recall_at_recommended DOUBLE, partial_recall DOUBLE""",
     "evaluation_edits": """
         model STRING, kind STRING, family STRING, edit STRING, pairs BIGINT, max_distance INT, min_distance INT,
         mean_distance DOUBLE, bit_error_rate DOUBLE, recall DOUBLE, verified_recall DOUBLE, recall_at_precision DOUBLE,

@@ -11,6 +11,7 @@ from PIL import Image
 
 from mediaprint.media.edits import EVERYDAY_EDITS
 from mediaprint.media.paper_edits import PAPER_OPERATIONS
+from mediaprint.media.partial_edits import PARTIAL_EDITS
 from mediaprint.media.stills import Still
 from mediaprint.pipelines.evaluate.pairs import EXCERPT_S
 from mediaprint.pipelines.evaluate.sample import Sample
@@ -45,8 +46,9 @@ def _still_copies(still: Still, sample: Sample, seed: int) -> Iterator[Copy]:
         for step in sample.chosen(operation.steps):
             edited = operation.apply(rgb, step, _generator(seed, f"{name} {step}"))
             yield Copy("paper", name, float(step), Still.from_array(edited))
-    for name, edit in EVERYDAY_EDITS.items() if sample.includes("everyday") else ():
-        yield Copy("everyday", name, None, Still.from_array(edit(rgb, _generator(seed, name))))
+    for family, edits in (("everyday", EVERYDAY_EDITS), ("partial", PARTIAL_EDITS)):
+        for name, edit in edits.items() if sample.includes(family) else ():
+            yield Copy(family, name, None, Still.from_array(edit(rgb, _generator(seed, name))))
 
 
 def _video_copies(video: Video, sample: Sample, seed: int) -> Iterator[Copy]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from mediaprint.engine.rows import Row, frame_of
+from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
 from mediaprint.lake.run import start_run
@@ -16,7 +16,7 @@ from mediaprint.lake.tables.evaluation import EVALUATION_COLUMNS
 from mediaprint.models.catalog import ALIASES, DEFAULT_MODEL, load_model
 from mediaprint.models.model import Model
 from mediaprint.pipelines.evaluate.sample import Sample
-from mediaprint.pipelines.evaluate.tables import Scores
+from mediaprint.pipelines.evaluate.tables import Figures, Scores
 from mediaprint.pipelines.evaluate.trials import Models, distinct_contents, drawn_sample, pair_counts, run_trials
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listing import list_sources
@@ -32,9 +32,11 @@ class Evaluation(NamedTuple):
     thresholds: DataFrame  # and per threshold
 
 
-def evaluate(spark: SparkSession, sources: Sources, **settings: Any) -> DataFrame:
-    """Recall per model and edit, beside the rate of false candidates. It takes the settings of `evaluation_tables`."""
-    return evaluation_tables(spark, sources, **settings).edits
+def evaluate(spark: SparkSession, sources: Sources, *, table: str = "edits", **settings: Any) -> DataFrame:
+    """One of the `evaluation_tables`, whose settings it takes: by default, recall per model and edit."""
+    if table not in Evaluation._fields:
+        raise MediaprintError(f"The table is one of {', '.join(Evaluation._fields)}, not {table!r}.")
+    return getattr(evaluation_tables(spark, sources, **settings), table)
 
 
 def evaluation_tables(
@@ -79,6 +81,8 @@ def _models(choice: ModelChoice, lake: Lake | None) -> Models:
     models: Models = {}
     for given in [choice] if isinstance(choice, str | Model) else choice:
         model = given if isinstance(given, Model) else lake.model(given) if lake else _without_lake(given)
+        if model.features.cell_bits:
+            raise MediaprintError(f"{model.name} makes local codes, and `evaluate` compares models of whole pictures.")
         if models.setdefault(model.name, model).id != model.id:
             raise MediaprintError(
                 f"Two different models are named {model.name}: their results could not be told apart."
@@ -111,7 +115,7 @@ def _measure(listing: DataFrame, models: Models, sample: Sample, precision: floa
     return Evaluation(*(frame_of(spark, rows, columns) for rows, columns in tables))
 
 
-def _file_counts(trials: DataFrame, models: Models) -> list[Row]:
+def _file_counts(trials: DataFrame, models: Models) -> list[Figures]:
     """A row per model and kind, in the order of the models. What was left out is logged."""
     both = distinct_contents(trials).drop("place").unionByName(trials.where("error IS NOT NULL"))
     totals = both.groupBy("model", "kind").agg(

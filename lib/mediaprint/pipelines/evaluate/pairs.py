@@ -2,10 +2,17 @@
 
 import numpy as np
 
+from mediaprint.features.local import QUERY, REFERENCE
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.hamming.distances import distances
+from mediaprint.media.stills import Still
+from mediaprint.media.thumbnails import thumbnail_picture, to_area
+from mediaprint.models.catalog import LOCAL_MODEL, builtin_model
+from mediaprint.models.local_codes import LocalCodes
 from mediaprint.models.model import Model
+from mediaprint.verify.stills.partial import Described, compare_parts
 from mediaprint.verify.stills.pictures import compare_stills
+from mediaprint.verify.stills.voting import Ballot, Stored
 from mediaprint.verify.video.lookup import lookup_orientations, lookup_rows, seeds_between
 
 EXCERPT_S = 5.0
@@ -53,3 +60,12 @@ def verdict(model: Model, query: Fingerprint, reference: Fingerprint) -> Match |
     from mediaprint.verify.video.alignment import align
 
     return next(iter(align(model, query, reference, seeds_between(model, query, reference))), None)
+
+
+def is_partial_copy(copy: Still, thumbnail: bytes) -> bool:
+    """Whether `match` would find the original, which has this thumbnail, by their local codes."""
+    model = builtin_model(LOCAL_MODEL)
+    pictures = (to_area(copy.grey(QUERY.side), QUERY.side), QUERY), (thumbnail_picture(thumbnail), REFERENCE)
+    query, reference = (Described(grey, LocalCodes.of(model, grey, density)) for grey, density in pictures)
+    is_candidate = len(Ballot(model, [query.codes]).votes(Stored.of([reference.codes])).votes) > 0
+    return is_candidate and compare_parts(model, query, reference) is not None

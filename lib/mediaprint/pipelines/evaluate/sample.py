@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mediaprint.errors import MediaprintError
 
-EDITS = ("all", "paper", "everyday")
+EDITS = ("all", "paper", "everyday", "partial")
 
 
 @dataclass(frozen=True)

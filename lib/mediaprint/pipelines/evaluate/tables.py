@@ -11,8 +11,8 @@ import pandas as pd
 from mediaprint.models.model import Model
 from mediaprint.pipelines.evaluate.radius import radius_at_precision, recommended_radius
 
-Row = dict[str, Any]
-FAMILIES = ("paper", "everyday")
+Figures = dict[str, Any]  # by the column names of lake/tables/evaluation.py
+FAMILIES = ("paper", "everyday")  # which a whole picture's code should withstand; `partial` edits are counted apart
 PAPER_THRESHOLDS = (5, 10, 25, 30, 35, 40, 45, 50)  # the rows of its Table 2
 
 
@@ -24,7 +24,7 @@ class Scores:
     precision: float
     corpus_size: int
 
-    def summary(self) -> Row:
+    def summary(self) -> Figures:
         unrelated, radius = self._of("unrelated"), self.model.radius
         recommended, extrapolated = recommended_radius(self._histogram(unrelated).cumsum(), self.corpus_size)
         return {
@@ -32,6 +32,7 @@ class Scores:
             "radius": radius,
             "recall": _at(self._recall, radius),
             "verified_recall": _mean([_matched(rows) for _, rows in self._edits]),
+            "partial_recall": _mean([_matched(rows) for _, rows in self._partial_edits]),
             "unrelated_pairs": int(unrelated.pairs.sum()),
             "false_rate": _at(self._false_rate, radius),
             "unverified_false_pairs": int(unrelated.pairs[unrelated.matched].sum()),
@@ -45,9 +46,9 @@ class Scores:
             "recall_at_recommended": _at(self._recall, recommended),
         }
 
-    def edits(self) -> Iterator[Row]:
+    def edits(self) -> Iterator[Figures]:
         """The paper's Table 1 and Figure 3, with recall."""
-        for (family, edit), rows in self._edits:
+        for (family, edit), rows in self._edits + self._partial_edits:
             found, mean, steps = rows.distance.dropna(), _mean_distance(rows), list(rows.groupby("step"))
             yield {
                 "family": family,
@@ -65,7 +66,7 @@ class Scores:
                 "step_distances": [_mean_distance(at_step) for _, at_step in steps] or None,
             }
 
-    def thresholds(self) -> Iterator[Row]:
+    def thresholds(self) -> Iterator[Figures]:
         """The paper's Table 2 at every threshold, and the histograms of its Figure 4."""
         paper, everyday = (self._share_within(self._of(family)) for family in FAMILIES)
         edited, unrelated = self._histogram(self._of(*FAMILIES)), self._histogram(self._of("unrelated"))
@@ -84,6 +85,10 @@ class Scores:
     @cached_property
     def _edits(self) -> list[tuple[Any, pd.DataFrame]]:
         return list(self._of(*FAMILIES).groupby(["family", "edit"]))
+
+    @cached_property
+    def _partial_edits(self) -> list[tuple[Any, pd.DataFrame]]:
+        return list(self._of("partial").groupby(["family", "edit"]))
 
     @cached_property
     def _recall(self) -> np.ndarray | None:

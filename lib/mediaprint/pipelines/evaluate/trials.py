@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.rows import Row, map_rows
+from mediaprint.engine.rows import map_rows
 from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError, StoreError
 from mediaprint.models.model import Model
@@ -50,20 +51,20 @@ def _by_kind(images: int, videos: int) -> Column:
     return F.when(F.col("kind") == "image", images).otherwise(videos)
 
 
-def _with_kind(row: Row) -> Row:
+def _with_kind(row: Mapping[str, Any]) -> Mapping[str, Any]:
     from mediaprint.media.sniff import HEAD_BYTES, sniff
 
     try:
         with Content(row).open() as file:
-            return row | {"kind": sniff(file.read(HEAD_BYTES))}
+            return {**row, "kind": sniff(file.read(HEAD_BYTES))}
     except StoreError:
-        return row | {"kind": "image"}  # so that its trial reports the cause
+        return {**row, "kind": "image"}  # so that its trial reports the cause
 
 
 def run_trials(drawn: DataFrame, models: Models, sample: Sample) -> DataFrame:
     """A row per file and model, or one with the file's `error`."""
 
-    def trials(rows: Iterator[Row]) -> Iterator[Row]:
+    def trials(rows: Iterator[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
         from mediaprint.pipelines.evaluate.trial import trial
 
         files = list(rows)
@@ -89,7 +90,7 @@ def pair_counts(trials: DataFrame, models: Models) -> DataFrame:
     engine = engine_of(trials.sparkSession)
     grouped = engine.in_order(coded, 4 * engine.slots, F.xxhash64(*keys), ["rank"])
 
-    def count_unrelated(rows: Iterator[Row]) -> Iterator[Row]:
+    def count_unrelated(rows: Iterator[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
         from mediaprint.pipelines.evaluate.unrelated import unrelated_counts
 
         for (model, kind, _), files in groupby(rows, itemgetter(*keys)):

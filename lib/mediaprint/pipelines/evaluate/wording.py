@@ -13,6 +13,8 @@ def verdicts(row: Mapping[str, Any]) -> Iterator[str]:
             f"At its radius of {row['radius']}, {row['recall']:.1%} of the copies are within reach, "
             f"and match would report {row['verified_recall']:.1%}."
         )
+    if row.get("partial_recall") is not None:
+        yield f"Of the crops, insets and other partial copies, match would report {row['partial_recall']:.1%}."
     if row["false_rate"] is not None:
         yield (
             f"Unrelated pairs within its radius: {round(row['false_rate'] * row['unrelated_pairs']):,} "

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+from more_itertools import chunked
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -128,7 +128,7 @@ def _training_set(run: Run, listing: DataFrame, features: Features, with_edits: 
 
 def _parts(features: Features, with_edits: bool, batches: Iterable[pa.RecordBatch]) -> Iterator[TrainingSet]:
     rows = (row for batch in batches for row in batch.to_pylist())
-    while group := list(islice(rows, FILES_AT_ONCE)):
+    for group in chunked(rows, FILES_AT_ONCE):
         for row, part in each_media(group, partial(training_set_of, features, with_edits)):
             if isinstance(part, MediaprintError):
                 part = TrainingSet(skipped=1, first_skipped=f"{row['path']}: {part}")

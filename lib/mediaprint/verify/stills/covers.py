@@ -15,7 +15,7 @@ _STEP, _LEVEL = 3.0, 4.0  # grey levels: a slope of the difference that is an ou
 _PAINT = 1.5  # grey levels among neighbours
 _BOLDER, _BOLD = 2.0, 12.0  # times the other's energy, and the least energy
 _FEWEST_PIXELS = 30
-_THICK = 19  # pixels each way: more than two lines of text
+_THICK = 23  # pixels each way: more than two lines of text
 
 
 def is_painted_over(evidence: Evidence) -> bool:
@@ -26,16 +26,20 @@ def is_painted_over(evidence: Evidence) -> bool:
         return True
     outlines = _outlines(evidence)
     copy = int(outlines.argmax())
-    is_lettering = _share(evidence, solid(evidence.patches, _THICK)) < THRESHOLDS.most_thick_in_lettering
-    if not is_lettering and _share(evidence, paint[copy]) < THRESHOLDS.least_painted:
-        return False
+    original_outline, one_sidedness = outlines.min(), outlines.max() / max(outlines.min(), 1)
     own, other = evidence.energies[copy], evidence.energies[1 - copy]
     bold = evidence.differs & (own > np.maximum(_BOLDER * other, _BOLD))
-    one_sidedness = outlines.max() / max(outlines.min(), 1) - THRESHOLDS.least_one_sidedness
     unexplained = 1 - _share(evidence, paint[copy] | grown(bold, 3))
+    if _share(evidence, paint[copy]) > THRESHOLDS.least_painted:
+        allowed = THRESHOLDS.unpainted_per_outline * (one_sidedness - THRESHOLDS.least_one_sidedness)
+        if original_outline < THRESHOLDS.most_outline_under_stickers and unexplained < allowed:
+            return True
     return bool(
-        outlines.min() < THRESHOLDS.most_outline_in_original
-        and unexplained < THRESHOLDS.unpainted_per_outline * one_sidedness
+        _share(evidence, solid(evidence.patches, _THICK)) < THRESHOLDS.most_thick_in_lettering
+        and evidence.support.sum() > THRESHOLDS.least_between_letters * evidence.area
+        and original_outline < THRESHOLDS.most_outline_under_lettering
+        and one_sidedness > THRESHOLDS.lettering_one_sidedness
+        and unexplained < THRESHOLDS.most_faint_in_lettering
     )
 
 

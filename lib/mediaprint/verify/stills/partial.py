@@ -13,7 +13,7 @@ from mediaprint.media.borders import Box
 from mediaprint.models.local_codes import LocalCodes
 from mediaprint.models.model import Model
 from mediaprint.verify.stills.covers import is_painted_over
-from mediaprint.verify.stills.evidence import Evidence
+from mediaprint.verify.stills.evidence import Evidence, ground_share
 from mediaprint.verify.stills.geometry import best_fit, box_around, moved, overlap
 from mediaprint.verify.stills.overlaying import Overlay, overlaid
 from mediaprint.verify.stills.strangers import is_writing
@@ -67,9 +67,7 @@ def _judged(overlay: Overlay, evidence: Evidence, box: Box) -> SharedPart | None
     in_reference = overlap(np.linalg.inv(overlay.warp), _corners(overlay, box))
     in_query = moved(in_reference, overlay.warp)
     query_share, reference_share = (cv2.contourArea(points.astype(np.float32)) for points in (in_query, in_reference))
-    # Where two pictures lie alike and share a part, that part is their template, unless it is most of them.
-    lie_alike = np.abs(moved(_WHOLE, overlay.warp) - _WHOLE).max() < THRESHOLDS.same_placing
-    if max(query_share, reference_share) < (THRESHOLDS.least_share_in_place if lie_alike else THRESHOLDS.least_share):
+    if max(query_share, reference_share) < _least_share(overlay, evidence):
         return None
     support, score = evidence.support.sum(), evidence.likeness(evidence.support)
     if support < THRESHOLDS.least_support or score < THRESHOLDS.least_partial_likeness:
@@ -83,6 +81,13 @@ def _judged(overlay: Overlay, evidence: Evidence, box: Box) -> SharedPart | None
     is_bare = inner.differs.sum() < THRESHOLDS.most_bare_difference * inner.area
     holds = (bool(is_bare and share > THRESHOLDS.whole_share) for share in (query_share, reference_share))
     return SharedPart(score, box_around(in_query), box_around(in_reference), *holds)
+
+
+def _least_share(overlay: Overlay, evidence: Evidence) -> float:
+    """A part that lies in the same place in both, or is mostly margin, is likelier a template than a picture."""
+    lie_alike = np.abs(moved(_WHOLE, overlay.warp) - _WHOLE).max() < THRESHOLDS.same_placing
+    is_doubtful = lie_alike or ground_share(evidence.pictures[1]) > THRESHOLDS.page_ground
+    return THRESHOLDS.least_doubtful_share if is_doubtful else THRESHOLDS.least_share
 
 
 def _is_clean(evidence: Evidence) -> bool:

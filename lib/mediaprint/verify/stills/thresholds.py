@@ -34,7 +34,7 @@ class Thresholds:
     least_votes: int = 24
     fewest_keypoints: int = 3
     least_share: float = 0.4  # of one picture's area
-    least_share_in_place: float = 0.65  # the same, if the corners of the two lie
+    least_doubtful_share: float = 0.65  # the same, if it is mostly one flat colour, or the corners of the two lie
     same_placing: float = 0.06  # this near
     least_support: float = 250.0  # pixels of agreeing texture
     least_partial_likeness: float = 0.975
@@ -47,10 +47,14 @@ class Thresholds:
     least_uncovered: float = 0.1  # agreeing texture, as a share of the area
     plainly_painted: float = 0.85  # of the difference is flat in one picture
     least_painted: float = 0.22  # or else this much, with a one-sided outline
-    most_thick_in_lettering: float = 0.4  # lettering need not be flat
-    most_outline_in_original: float = 1.5
+    most_outline_under_stickers: float = 1.5
     least_one_sidedness: float = 1.15  # how many times stronger the outline is in the copy
     unpainted_per_outline: float = 0.22  # the more one-sided it is, the less the cover must look like paint
+    most_thick_in_lettering: float = 0.5  # lettering need not be flat, but it is thin and bold
+    least_between_letters: float = 0.18  # agreeing texture, as a share of the area
+    most_outline_under_lettering: float = 1.25
+    lettering_one_sidedness: float = 1.6
+    most_faint_in_lettering: float = 0.33
     # One picture holds all of the other
     whole_share: float = 0.97
     most_bare_difference: float = 0.01
