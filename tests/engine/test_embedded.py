@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from mediaprint import MediaprintError, start_session
 from mediaprint.engine.ddl import arrow_schema
 from mediaprint.engine.embedded.sealing import seal
+from mediaprint.engine.frames import checkpointed
 from mediaprint.engine.rows import map_rows, struct_of
 from mediaprint.engine.session import engine_of
 from mediaprint.lake.schemas import TABLES
@@ -73,3 +74,9 @@ def test_it_needs_no_java_and_leaves_no_scratch_files_even_after_ctrl_c(corpus, 
         assert run.wait(60) == 130 and "Traceback" not in run.stderr.read()
     subprocess.run(command, env=environment, check=True, capture_output=True)
     assert list(scratch.iterdir()) == []
+
+
+def test_a_checkpoint_of_a_python_step_is_grouped_anew(spark):
+    spread = engine_of(spark).spread(spark.range(1000), 2, "id")
+    mapped = map_rows(spread, lambda rows: ({"id": row["id"] % 3} for row in rows), "id BIGINT")
+    assert sorted(checkpointed(mapped).groupBy("id").count().collect()) == [(0, 334), (1, 333), (2, 333)]

@@ -23,7 +23,7 @@ def test_cells_are_stored_and_a_later_run_finds_its_pairs_in_them(spark, tmp_pat
     monkeypatch.setattr(f"{planner}.WORTH_PARTITIONING_S", 0)
     monkeypatch.setattr(f"{planner}._CELL_COUNTS", [256])
     monkeypatch.setattr(f"{planner}._rough_seconds", lambda *_: 0)
-    monkeypatch.setattr("mediaprint.pipelines.join.plan._PER_COMPARISON_S", {0: 1e-6, 0.5: 1e-6})
+    monkeypatch.setattr("mediaprint.pipelines.join.plan._PER_COMPARISON_S", {0: 1e-6, 0.19: 1e-6, 0.5: 1e-6})
     (source := tmp_path / "source").mkdir()
     for seed in range(250):
         texture(seed, 64).save(source / f"{seed}.png")

@@ -32,3 +32,8 @@ def union_of(*frames: DataFrame) -> DataFrame:
         return frame.select([name if name in own else F.lit(None).cast(types[name]).alias(name) for name in types])
 
     return reduce(lambda first, second: first.union(second), map(completed, frames))
+
+
+def checkpointed(rows: DataFrame) -> DataFrame:
+    """Computed once. In a run, its scratch space does that and frees the rows again."""
+    return engine_of(rows.sparkSession).checkpoint(rows)

@@ -73,6 +73,10 @@ class Engine(ABC):
         """Compute once: in the engine's own storage, or else by `stage`, which goes through files."""
 
     @abstractmethod
+    def checkpoint(self, rows: DataFrame) -> DataFrame:
+        """Compute once, for use until the session ends."""
+
+    @abstractmethod
     def stream(self, rows: DataFrame) -> Iterator[pa.RecordBatch]:
         """The rows in order, with a bounded part of them at a time on the driver."""
 
@@ -109,6 +113,12 @@ class Engine(ABC):
     @abstractmethod
     def create_table_function(self, name: str, handler: type) -> None:
         """A Python table function whose `analyze` says which rows must meet in one task."""
+
+    def stage(self, rows: DataFrame, folder: str) -> DataFrame:
+        """Through Parquet files in a new folder under this one, after which the engine knows the rows' true size."""
+        folder = f"{folder}/{uuid.uuid4().hex}"
+        rows.write.parquet(self.table_uri(folder))
+        return self.spark.read.schema(rows.schema).parquet(f"{self.file_uri(folder)}/")
 
     def progress(self) -> tuple[int, int] | None:
         """The finished and all tasks of the running stages, if the engine tells."""

@@ -1,6 +1,5 @@
 """Intermediate rows, which are computed once and last until the work that needs them ends."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,10 +19,7 @@ class Scratch:
         return self.engine.materialise(rows, self.stage)
 
     def stage(self, rows: DataFrame) -> DataFrame:
-        """Through Parquet files, after which the engine knows the rows' true size."""
-        folder = f"{self.folder}/{uuid.uuid4().hex}"
-        rows.write.parquet(self.engine.table_uri(folder))
-        return self.engine.spark.read.schema(rows.schema).parquet(f"{self.engine.file_uri(folder)}/")
+        return self.engine.stage(rows, self.folder)
 
 
 @contextmanager

@@ -1,20 +1,23 @@
-"""How many cells each code needs for a partitioned join to keep a given share of the pairs."""
+"""How many cells each code needs, and how many masks, for a partitioned join to keep a given share of the pairs."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
 
 from mediaprint.hamming.cells import Cells, cells_needed
 from mediaprint.hamming.code_arrays import sort_keys
+from mediaprint.hamming.masks import masks_needed
 
 MOST_CELLS_PER_CODE = 24
 _FEWEST_CODES = 300
+_WAYS = 4
 
 
 def cells_reaching(
     target: float, cells: Cells, left: np.ndarray, right: np.ndarray, spare: np.ndarray, bits: int, radius: int
-) -> Cells | None:
-    """`cells` with the fewest per code that keep `target` of the true pairs `left`, `right`; None if none do.
+) -> list[Cells]:
+    """The ways to keep `target` of the true pairs `left`, `right`: with few of a code's cells, and few or no masks.
 
     Where true pairs are too rare to measure on, `spare` codes with random bits flipped stand in for them.
     """
@@ -24,13 +27,27 @@ def cells_reaching(
         basis = f"{len(left):,} sampled codes with 1 to {radius} bits flipped, as near pairs are too rare to sample"
     needed = cells_needed(cells.of(left), cells.of(right))
     _, owner, pairs_of_code = np.unique(sort_keys(left), return_inverse=True, return_counts=True)
-    for per_code in range(1, cells.per_code + 1):
-        kept = needed <= per_code
+    turns = masks_needed(left, right, cells.masks)
+
+    def reaches(kept: np.ndarray) -> bool:
         # One dense cluster can hold most pairs, so the average code must reach the target too.
         recall = min(kept.mean(), (np.bincount(owner, kept) / pairs_of_code).mean())
-        if _lower_bound(recall, len(pairs_of_code)) >= target:
-            return replace(cells, per_code=per_code, recall=float(kept.mean()), recall_basis=basis)
-    return None
+        return _lower_bound(recall, len(pairs_of_code)) >= target
+
+    def way(per_code: int, masks: int) -> Cells:
+        kept = (needed <= per_code) & (turns <= (masks or len(cells.masks) + 1))
+        return replace(
+            cells, per_code=per_code, masks=cells.masks[:masks], recall=float(kept.mean()), recall_basis=basis
+        )
+
+    def fewest_masks(per_code: int) -> int:
+        return bisect_left(
+            range(len(cells.masks) + 1), True, key=lambda n: reaches((needed <= per_code) & (turns <= n))
+        )
+
+    enough = [per_code for per_code in range(1, cells.per_code + 1) if reaches(needed <= per_code)][:_WAYS]
+    masked = [(per_code, masks) for per_code in enough if (masks := fewest_masks(per_code)) <= len(cells.masks)]
+    return [way(per_code, masks) for per_code, masks in [*((one, 0) for one in enough[:1]), *masked]]
 
 
 def _lower_bound(share: float, trials: int) -> float:

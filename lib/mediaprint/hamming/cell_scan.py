@@ -1,4 +1,4 @@
-"""The compiled loops over cells: finding each code's cells, and looking a code up among those that share one."""
+"""The compiled loops that find each code's cells."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from mediaprint.hamming.planes import aligned, array_data, bits_between, intrinsic, lowest_one, ones_in
+from mediaprint.hamming.planes import aligned, array_data, intrinsic, lowest_one
 from mediaprint.hamming.scan import compiled
 
 CELLS_AT_ONCE = 32  # their scores fill one cache line
@@ -79,16 +79,3 @@ def _keep_highest(table: np.ndarray, first: int, codes: np.ndarray, scores: np.n
             entry = np.int32(scores[lane]) << 16 | 0xFFFF - first - lane
             for place in range(best.shape[1]):
                 best[row, place], entry = max(best[row, place], entry), min(best[row, place], entry)
-
-
-@compiled
-def mark_near(words: np.ndarray, rows: np.ndarray, others: np.ndarray, radius: int, near: np.ndarray) -> None:
-    """Mark the `rows` of `words` that are within the radius of one of the `others`."""
-    first, second, third, fourth = others[:, 0].copy(), others[:, 1].copy(), others[:, 2].copy(), others[:, 3].copy()
-    for row in rows:
-        a, b, c, d = words[row, 0], words[row, 1], words[row, 2], words[row, 3]
-        possible = False
-        for at in range(len(others)):  # counting two words as one gives a lower bound, at half the cost
-            possible |= ones_in(a ^ first[at] | b ^ second[at]) + ones_in(c ^ third[at] | d ^ fourth[at]) <= radius
-        for at in range(len(others) * possible):
-            near[row] |= bits_between(words, row, others, at) <= radius

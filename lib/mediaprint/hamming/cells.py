@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
+
+from mediaprint.hamming.masks import NO_MASKS
 
 SAMPLE_PER_CELL = 32
 _ROUNDS = 6
@@ -20,6 +22,7 @@ class Cells:
     per_code: int = 1
     recall: float = 0.0  # as measured when these cells were chosen
     recall_basis: str = ""  # the pairs that it was measured on
+    masks: np.ndarray = field(default_factory=NO_MASKS.copy)  # of the second level
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -29,12 +32,6 @@ class Cells:
         from mediaprint.hamming.cell_scan import highest_cells
 
         return highest_cells(np.require(codes, requirements=("C", "W")), self.centres, self.offsets, self.per_code)
-
-    def members(self, codes: np.ndarray) -> list[np.ndarray]:
-        """For each cell, the rows of the codes that lie in it."""
-        homes = self.of(codes).ravel()
-        ends = np.cumsum(np.bincount(homes, minlength=len(self)))
-        return np.split(np.argsort(homes, kind="stable").astype(np.int32) // self.per_code, ends[:-1])
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()

@@ -33,6 +33,13 @@ class Grid:
         )
         return Grid(_parts(left_rows, left_size), _parts(right_rows, right_size))
 
+    @staticmethod
+    def holding(left_rows: np.ndarray, right_rows: np.ndarray | None) -> Grid:
+        """Split only the cells that would not fit a task's memory, for work that is linear in a cell's codes."""
+        return Grid(
+            _parts(left_rows, 4 * LARGEST_PART), None if right_rows is None else _parts(right_rows, 4 * LARGEST_PART)
+        )
+
     @property
     def tasks(self) -> int:
         return int(self._first_task[-1])

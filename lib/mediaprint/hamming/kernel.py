@@ -44,7 +44,7 @@ def near_pairs(
     scanner = _Scanner(left, other, min(radius, 8 * left.shape[1]))
     for start in range(0, len(left), BLOCK):
         limits = np.full(len(left[start : start + BLOCK]), scanner.radius, np.int32)
-        batches = _batched(scanner.hits_of_block(start, limits, triangle=right is None))
+        batches = batched(scanner.hits_of_block(start, limits, triangle=right is None))
         if keep:
             batches = (hits.where(keep(hits.left, hits.right)) for hits in batches)
         yield from batches if nearest is None else [_nearest(batches, start, limits, nearest)]
@@ -110,7 +110,7 @@ def _sieve_for(left: np.ndarray, right: np.ndarray, radius: int) -> Sieve:
     return best_sieve(8 * left.shape[1], radius, 2 * round(sample.mean() / 2), round(sample.std()), rows)
 
 
-def _batched(pieces: Iterable[Hits]) -> Iterator[Hits]:
+def batched(pieces: Iterable[Hits]) -> Iterator[Hits]:
     for some in filter(
         None, constrained_batches(pieces, BATCH // 2, get_len=lambda hits: len(hits.left), strict=False)
     ):

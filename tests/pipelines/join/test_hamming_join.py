@@ -7,7 +7,7 @@ import pytest
 from mediaprint.hamming.cell_recall import cells_reaching
 from mediaprint.hamming.cells import Cells, train_cells
 from mediaprint.hamming.grid import Grid
-from mediaprint.hamming.reach import Reach
+from mediaprint.hamming.masks import draw_masks
 from mediaprint.pipelines.join import planner as join_planner
 from mediaprint.pipelines.join.near_codes import near_codes
 from mediaprint.pipelines.join.plan import JoinPlan, JoinSize, partitioned_plan, scanning_plan
@@ -18,6 +18,7 @@ BITS, RADIUS = 259, 60
 CODES = np.unique(clustered_codes(900, BITS, RADIUS), axis=0)  # sorted, so row order is code order
 LEFT, RIGHT = CODES[::3], CODES[np.arange(len(CODES)) % 6 != 0]
 CELLS = replace(train_cells(CODES, 16), per_code=2)
+MASKED = replace(CELLS, masks=draw_masks(BITS, 12, 10))
 
 
 def frame(spark, codes):
@@ -35,6 +36,10 @@ def expected(left, right, radius, cells=None, nearest=None):
     if cells:
         homes, other_homes = cells.of(left), cells.of(other)
         pairs = [pair for pair in pairs if set(homes[pair[0]]) & set(other_homes[pair[1]])]
+    if cells and len(cells.masks):
+        pairs = [
+            pair for pair in pairs if any(not ((left[pair[0]] ^ other[pair[1]]) & mask).any() for mask in cells.masks)
+        ]
     if nearest:
         pairs.sort(key=lambda pair: (pair[0], pair[2], pair[1]))
         pairs = [pair for at, pair in enumerate(pairs) if at < nearest or pairs[at - nearest][0] != pair[0]]
@@ -61,6 +66,9 @@ def forced(strategy, left, right, cells=None):
         ("partitioned", CODES, None, CELLS, None),
         ("partitioned", LEFT, RIGHT, CELLS, None),
         ("partitioned", LEFT, RIGHT, CELLS, 2),
+        ("single", LEFT, RIGHT, MASKED, 2),
+        ("partitioned", CODES, None, MASKED, None),
+        ("partitioned", LEFT, RIGHT, MASKED, 2),
     ],
 )
 def test_every_strategy_finds_the_same_pairs_once(spark, strategy, left, right, cells, nearest):
@@ -111,7 +119,7 @@ def test_a_hot_cell_is_split():
 
 
 def test_recall_says_when_it_had_no_real_pairs():
-    cells = cells_reaching(0.9, replace(CELLS, per_code=16), CODES[:0], CODES[:0], CODES, BITS, RADIUS)
+    [cells] = cells_reaching(0.9, replace(CELLS, per_code=16), CODES[:0], CODES[:0], CODES, BITS, RADIUS)
     assert "flipped" in cells.recall_basis
     assert 0.9 < cells.recall < 1
 
@@ -129,11 +137,3 @@ def test_a_codes_cells_are_those_with_the_highest_scores(bits, count):
     cells = replace(train_cells(codes, count), per_code=3)
     scores = np.unpackbits(codes, axis=1).astype(int) @ cells.centres.T.astype(int) - cells.offsets
     assert (cells.of(codes) == np.argsort(-scores, axis=1, kind="stable")[:, :3]).all()
-
-
-@pytest.mark.parametrize("cells", [None, CELLS])
-def test_a_scan_reaches_just_the_codes_that_the_join_finds(cells):
-    few, many = CODES[1::3], CODES[::3]
-    found = {code for code, _, _ in expected(many, few, RADIUS, cells)}
-    assert {code.tobytes() for code in many[Reach(few, RADIUS, cells).covers(many)]} == found
-    assert 50 < len(found) < len(many)

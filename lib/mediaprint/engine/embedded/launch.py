@@ -52,6 +52,7 @@ class _OnlyChannel(ChannelBuilder):
         options = [
             ("grpc.client_idle_timeout_ms", FOREVER),
             ("grpc.enable_http_proxy", 0),
+            ("grpc.compression_enabled_algorithms_bitset", 1),  # none
             ("grpc.http2.lookahead_bytes", 16 << 20),
             ("grpc.http2.max_frame_size", 4 << 20),
         ]

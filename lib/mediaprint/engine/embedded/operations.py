@@ -71,8 +71,12 @@ class Embedded(Engine):
         return str(self.folder / "scratch" / _short_name(shared))
 
     def materialise(self, rows: DataFrame, stage: Callable[[DataFrame], DataFrame]) -> DataFrame:
-        """A checkpoint is the same files, but would stay until the session ends."""
         return stage(rows)
+
+    def checkpoint(self, rows: DataFrame) -> DataFrame:
+        """Sail's own takes a Python step's output to be partitioned as its input was, and then groups it wrongly."""
+        names = rows.columns
+        return self.stage(rows.toDF(*(f"c{at}" for at in range(len(names)))), str(self.folder / "kept")).toDF(*names)
 
     def stream(self, rows: DataFrame) -> Iterator[pa.RecordBatch]:
         client = self.spark.client

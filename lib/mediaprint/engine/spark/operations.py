@@ -70,6 +70,9 @@ class ApacheSpark(Engine):
         """Staged rows outlive an executor. A cache would not do: Delta drops it when a table that it read changes."""
         return rows.localCheckpoint() if self._is_local else stage(rows)
 
+    def checkpoint(self, rows: DataFrame) -> DataFrame:
+        return rows.localCheckpoint()
+
     def stream(self, rows: DataFrame) -> Iterator[pa.RecordBatch]:
         # Without the checkpoint, the iterator would compute one partition at a time.
         for row in rows.mapInArrow(_packed, "batch BINARY").localCheckpoint().toLocalIterator():

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediaprint.hamming.cells import Cells
-from mediaprint.hamming.grid import Grid
+from mediaprint.hamming.grid import LEFT, RIGHT, Grid
+from mediaprint.hamming.masks import masked_cost
 
 LARGEST_BROADCAST = 100_000
+UNRELATED = np.array([0.44])
 _TASKS_PER_SLOT = 8
 _SHORTEST_TASK_S = 0.5
 # Core-seconds on an AVX2 processor. They size tasks and rank plans, so only their ratios need hold elsewhere.
@@ -46,6 +48,10 @@ class JoinSize:
         each = np.interp(self.radius / self.bits, list(_PER_COMPARISON_S), list(_PER_COMPARISON_S.values()))
         return comparisons * float(each) * max(128, self.bits) / 256
 
+    def masking_seconds(self, cost: float) -> float:
+        """Of a `masked_cost`, which does not depend on the radius."""
+        return cost * _PER_COMPARISON_S[0.19] * max(256, self.bits) / 256
+
     def task_comparisons(self, comparisons: float) -> float:
         return max(_SHORTEST_TASK_S / self.scanning_seconds(1), comparisons / (_TASKS_PER_SLOT * self.slots))
 
@@ -54,7 +60,8 @@ class JoinSize:
 class JoinPlan:
     """`strategy` is "equal", "single", "broadcast", "blocked" or "partitioned".
 
-    With `cells`, every strategy returns just the pairs that share a cell, so the result never depends on the strategy.
+    With `cells`, every strategy returns just the pairs that share a cell and agree under one of its masks,
+    so the result never depends on the strategy.
     """
 
     strategy: str
@@ -87,7 +94,9 @@ class JoinPlan:
     def describe_recall(self) -> str:
         if (cells := self.cells) is None:
             return "exact"
-        layout = f"{len(cells):,} cells, {cells.per_code} per code"
+        layout = f"{len(cells):,} cells, {cells.per_code} per code" + f", {len(cells.masks)} masks" * bool(
+            len(cells.masks)
+        )
         return f"not exact ({layout}), recall {cells.recall:.1%} measured on {cells.recall_basis}"
 
 
@@ -104,13 +113,27 @@ def scanning_plan(size: JoinSize, cells: Cells | None = None) -> JoinPlan:
     return _on_grid("blocked", size, np.ones(1), np.ones(1), cells)
 
 
-def partitioned_plan(size: JoinSize, cells: Cells, left_cells: np.ndarray, right_cells: np.ndarray) -> JoinPlan:
-    """The cost of comparing within cells, from the cells of a sample of each side."""
+def partitioned_plan(
+    size: JoinSize, cells: Cells, left_cells: np.ndarray, right_cells: np.ndarray, unrelated: np.ndarray = UNRELATED
+) -> JoinPlan:
+    """The cost of comparing within cells, from the cells of a sample of each side.
+
+    `unrelated` are shares of the bits in which two codes of one cell differ.
+    """
     left, right = (
         np.bincount(sample[:, : cells.per_code].ravel(), minlength=len(cells)) / max(1, len(sample))
         for sample in (left_cells, right_cells)
     )
-    return _on_grid("partitioned", size, left, right, cells)
+    if not len(cells.masks):
+        return _on_grid("partitioned", size, left, right, cells)
+    grid = Grid.holding(left * size.left_rows, None if size.right_rows is None else right * size.right_rows)
+    turns = size.left_rows * left @ grid.parts(RIGHT) + (size.right_rows or 0) * right @ grid.parts(LEFT)
+    pairs = size.pairs * float(left @ right)
+    meeting = float(np.mean((1 - unrelated) ** int(np.bitwise_count(cells.masks[0]).sum())))
+    work = size.masking_seconds(masked_cost(len(cells.masks), turns, pairs, meeting)) + size.rows * _PER_READ_CODE_S
+    work += placing_seconds(size, len(cells), cells.per_code)
+    comparisons = round(len(cells.masks) * pairs * meeting)
+    return JoinPlan("partitioned", size, comparisons, work / min(size.slots, grid.tasks), grid, cells)
 
 
 def placing_seconds(size: JoinSize, count: int, per_code: float) -> float:

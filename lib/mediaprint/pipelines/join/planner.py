@@ -12,14 +12,24 @@ from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.hamming.cell_recall import MOST_CELLS_PER_CODE, cells_reaching
 from mediaprint.hamming.cells import SAMPLE_PER_CELL, Cells, train_cells
-from mediaprint.pipelines.join.plan import JoinPlan, JoinSize, partitioned_plan, placing_seconds, scanning_plan
+from mediaprint.hamming.distances import paired_distances
+from mediaprint.hamming.masks import MOST_MASKS, cheapest_key, draw_masks
+from mediaprint.pipelines.join.plan import (
+    UNRELATED,
+    JoinPlan,
+    JoinSize,
+    partitioned_plan,
+    placing_seconds,
+    scanning_plan,
+)
 from mediaprint.pipelines.join.samples import sample_codes, sample_pairs
 
 LONGEST_CODE = 512
 # Below this many core-seconds of exact scanning, measuring recall would cost most of what partitioning saves.
 WORTH_PARTITIONING_S = 40.0
-_CELL_COUNTS = [2**power for power in range(7, 15)]
+_CELL_COUNTS = [2**power for power in range(4, 15)]
 _LOAD_SAMPLE = 50_000
+_CODES_PER_CELL = 2_000_000  # that a task holds with ease
 
 
 def plan_join(
@@ -34,13 +44,11 @@ def plan_join(
     recall_radius: int | None = None,
     nearest: int | None = None,
     cells: Cells | None = None,
-    placings: int = 1,
 ) -> JoinPlan:
     """The fastest plan that is exact, or that keeps `recall` of the pairs within `recall_radius`.
 
     Row counts may be rough; with them, a plan that does not partition runs no Spark job. With the `cells` of an earlier
-    plan, the join finds just the pairs that those find. New cells are chosen for codes that are placed in them
-    `placings` times.
+    plan, the join finds just the pairs that those find.
     """
     check_request(bits, radius, recall)
     if right is not None and right_rows is None:
@@ -50,17 +58,18 @@ def plan_join(
     scan = scanning_plan(size, cells)
     if size.scanning_seconds(scan.comparisons) <= WORTH_PARTITIONING_S or (cells is None and (recall or 1) == 1):
         return scan
-    count = len(cells) if cells else min(_CELL_COUNTS, key=lambda count: _rough_seconds(size, count, placings))
+    count = len(cells) if cells else min(_CELL_COUNTS, key=lambda count: _rough_seconds(size, count))
     if _rough_seconds(size, count) >= size.scanning_seconds(size.pairs):
         return scan
     samples = _samples(left, right, size, max(_LOAD_SAMPLE, SAMPLE_PER_CELL * count))
-    if cells is None:
-        within = replace(size, radius=min(radius, recall_radius or radius))
-        cells = _measured_cells(left, right, within, samples, count, recall or 1, nearest)
-    if cells is None:
+    within = replace(size, radius=min(radius, recall_radius or radius))
+    ways = [cells] if cells else _measured_cells(left, right, within, samples, count, recall or 1, nearest)
+    if not ways:
         return scan
-    homes = [cells.of(sample[:_LOAD_SAMPLE]) for sample in samples]
-    return min(scan, partitioned_plan(size, cells, homes[0], homes[-1]), key=lambda plan: plan.seconds)
+    homes = [ways[-1].of(sample[:_LOAD_SAMPLE]) for sample in samples]
+    unrelated = _apart_in_cells(samples[0], homes[0], bits)
+    plans = (partitioned_plan(size, way, homes[0], homes[-1], unrelated) for way in ways)
+    return min(scan, *plans, key=lambda plan: plan.seconds)
 
 
 def estimate_hits(left: DataFrame, right: DataFrame | None, plan: JoinPlan, nearest: int | None = None) -> int:
@@ -85,9 +94,29 @@ def check_request(bits: int, radius: int, recall: float | None) -> None:
         raise MediaprintError(f"Recall is a share above 0 and at most 1, such as 0.98, not {recall:g}.")
 
 
-def _rough_seconds(size: JoinSize, count: int, placings: int = 1) -> float:
-    per_code = 6 * (count / 1024) ** 0.3  # for the same recall, finer cells need more for each code
-    return size.scanning_seconds(size.pairs * per_code**2 / count) + placings * placing_seconds(size, count, per_code)
+def _rough_per_code(count: int) -> float:
+    return 6 * (count / 1024) ** 0.25  # for the same recall, finer cells need more for each code
+
+
+def _rough_seconds(size: JoinSize, count: int) -> float:
+    per_code = _rough_per_code(count)
+    pairs, turns = size.pairs * per_code**2 / count, size.rows * per_code
+    masked = size.masking_seconds(_cheapest_key(size, count, UNRELATED)[0]) * max(1, turns / count / _CODES_PER_CELL)
+    work = min(size.scanning_seconds(2 * pairs), masked) + placing_seconds(size, count, per_code)
+    return work * max(1, 8 * size.slots / count)  # every core needs several cells
+
+
+def _cheapest_key(size: JoinSize, count: int, unrelated: np.ndarray) -> tuple[float, int]:
+    per_code, near = _rough_per_code(count), min(0.45, size.radius / size.bits)
+    return cheapest_key(size.rows * per_code, size.pairs * per_code**2 / count, near, unrelated, min(32, size.bits))
+
+
+def _apart_in_cells(sample: np.ndarray, homes: np.ndarray, bits: int) -> np.ndarray:
+    """The shares of their bits in which unrelated codes of one cell differ."""
+    cells = homes[np.arange(len(homes)), np.arange(len(homes)) % min(4, homes.shape[1])]
+    order = np.argsort(cells, kind="stable")
+    apart = paired_distances(sample[order[1:]], sample[order[:-1]]) / bits
+    return np.append(apart, UNRELATED)
 
 
 def _samples(left: DataFrame, right: DataFrame | None, size: JoinSize, count: int) -> list[np.ndarray]:
@@ -107,14 +136,16 @@ def _measured_cells(
     count: int,
     recall: float,
     nearest: int | None,
-) -> Cells | None:
+) -> list[Cells]:
     probes = samples[0][: _probe_count(size)]
     # Cells fit the codes that they were trained on too well, so those play no part in the measurement.
     training = np.concatenate([samples[0][len(probes) :], *samples[1:]])
     if len(training) < count:
-        return None
-    training = np.random.default_rng(0).permutation(training)[: SAMPLE_PER_CELL * count]
-    cells = replace(train_cells(training, count), per_code=MOST_CELLS_PER_CODE)
+        return []
+    training = np.random.default_rng(0).permutation(training)[: max(_LOAD_SAMPLE, SAMPLE_PER_CELL * count)]
+    cells = replace(train_cells(training, count), per_code=min(count, MOST_CELLS_PER_CODE))
+    _, key_bits = _cheapest_key(size, count, _apart_in_cells(probes, cells.of(probes), size.bits))
+    cells = replace(cells, masks=draw_masks(size.bits, key_bits, MOST_MASKS))
     pairs = sample_pairs(probes, left, right, size, nearest)
     differ = (pairs.left != pairs.right).any(axis=1)  # equal codes are always found, and would flatter the figure
     return cells_reaching(recall, cells, pairs.left[differ], pairs.right[differ], probes, size.bits, size.radius)

@@ -12,6 +12,7 @@ from more_itertools import constrained_batches
 from mediaprint.hamming.cells import Cells, first_shared
 from mediaprint.hamming.code_arrays import from_arrow, sort_keys, to_arrow
 from mediaprint.hamming.grid import BOTH, LEFT, RIGHT, Grid
+from mediaprint.hamming.masks import NO_MASKS
 
 PAIRS = "left_code BINARY, right_code BINARY, distance INT"
 BLOCKS = "block BINARY"
@@ -85,7 +86,7 @@ class Comparison:
         yield from self._compare(left, None if roles[0] == BOTH else right, cell)
 
     def _compare(self, left: np.ndarray, right: np.ndarray | None, cell: int | None = None) -> Iterator[pa.RecordBatch]:
-        from mediaprint.hamming.kernel import near_pairs
+        from mediaprint.hamming.mask_scan import masked_pairs
 
         if self.nearest and right is not None:  # so that ties go to the lower code
             right = right[np.argsort(sort_keys(right[:, : self.width]))]
@@ -103,7 +104,10 @@ class Comparison:
         # Under `nearest`, a cell returns its best whoever owns them, which lets the kernel narrow its radius early.
         keep = (self.cells and share_a_cell) if cell is None else (None if self.nearest else belong_here)
         codes, other_codes = left[:, : self.width], other[:, : self.width]
-        for hits in near_pairs(codes, None if right is None else other_codes, self.radius, self.nearest, keep or None):
+        masks = self.cells.masks if self.cells else NO_MASKS
+        for hits in masked_pairs(
+            codes, None if right is None else other_codes, self.radius, masks, self.nearest, keep or None
+        ):
             columns = [to_arrow(codes[hits.left]), to_arrow(other_codes[hits.right]), hits.distance.astype(np.int32)]
             yield pa.record_batch(columns, names=["left_code", "right_code", "distance"])
 

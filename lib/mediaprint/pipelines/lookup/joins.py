@@ -92,6 +92,5 @@ def _planned(run: Run, search: Search, request: Request) -> Join | None:
         recall=None if search.searching.exact else RECALL,
         recall_radius=round(EDIT_DISTANCE * model.bits),
         cells=search.cells,
-        placings=2,  # an incremental run places every code again
     )
     return Join(left, right, plan)

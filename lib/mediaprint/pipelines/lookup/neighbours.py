@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame
 from mediaprint.engine.frames import among
 from mediaprint.engine.session import engine_of
 from mediaprint.hamming.cells import Cells
+from mediaprint.hamming.masks import NO_MASKS
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.contents import Size, fingerprints_of, size_of, with_codes
 from mediaprint.pipelines.lookup.code_hits import LOPSIDED, MANY_CODES
@@ -17,15 +18,15 @@ from mediaprint.pipelines.lookup.probes import Picked, probe_count
 from mediaprint.pipelines.lookup.search import Search
 
 Picker = Callable[[pa.RecordBatch], Picked]
-# Enough for each cell's few codes to be laid out once for many of the lake's.
+# Enough for the few codes to be laid out once for many of the lake's.
 CODES_AT_ONCE = 400_000
-# The most probes that every task holds in a scan of the lake. Without cells, more would make the scan the slower way.
-FEW_PROBES, FEW_PROBES_IN_CELLS = 150_000, 1_000_000
+# The most probes that every task holds in a scan of the lake. More would make the scan the slower way.
+FEW_PROBES, FEW_PROBES_WITH_MASKS = 150_000, 500_000
 
 
 def is_lopsided(search: Search, few: Size, many: Size) -> bool:
     """Whether `within_reach` is the quicker start."""
-    most = FEW_PROBES_IN_CELLS if search.cells else FEW_PROBES
+    most = FEW_PROBES_WITH_MASKS if search.cells and len(search.cells.masks) else FEW_PROBES
     fits = 0 < probe_count(search.model, few, False) <= most
     return fits and not search.explaining and many.codes > max(MANY_CODES, LOPSIDED * few.codes)
 
@@ -50,22 +51,20 @@ def near_contents(
 
     Each meeting picks the codes of the few, and the codes of the many that they are compared with.
     """
-    from mediaprint.hamming.reach import Reach
-
-    contents = pa.concat_batches(few.toArrow().to_batches())
-    shared = engine_of(many.sparkSession).share(
-        [(Reach(ours(contents).codes, radius, cells), theirs) for ours, theirs in meetings]
-    )
+    contents, masks = pa.concat_batches(few.toArrow().to_batches()), cells.masks if cells else NO_MASKS
+    shared = engine_of(many.sparkSession).share([(ours(contents).codes, theirs) for ours, theirs in meetings])
 
     def scan(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        from mediaprint.hamming.mask_scan import within_radius
+
         for some in constrained_batches(
             batches, CODES_AT_ONCE, get_len=lambda one: len(one["codes"].values), strict=False
         ):
             batch = pa.concat_batches(some)
             near = np.zeros(len(batch), bool)
-            for reach, pick in shared.value:
+            for codes, pick in shared.value:
                 picked = pick(batch)
-                near[picked.owner[reach.covers(picked.codes)]] = True
+                near[picked.owner[within_radius(picked.codes, codes, radius, masks)]] = True
             yield batch.filter(near)
 
     return many.mapInArrow(scan, many.schema)
