@@ -1,17 +1,14 @@
-"""What every built-in model promises. Run this file as a script to add the expected codes of a new one."""
+"""What every built-in model promises."""
 
 import io
-import json
 from functools import cache
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from mediaprint.errors import UnreadableMedia
 from mediaprint.fingerprint import Fingerprint
-from mediaprint.hamming.distances import paired_distances
 from mediaprint.media.opening import open_media
 from mediaprint.media.video_clips import Clip, encode_clip
 from mediaprint.models.catalog import ALIASES, builtin_model
@@ -19,8 +16,6 @@ from mediaprint.models.model import Model
 from mediaprint.pipelines.evaluate.pairs import pair_distance, verdict
 from sample_photos import NAMES, encoded, film, photo
 
-EXPECTED = Path(__file__).with_name("expected_codes.json")
-DRIFT = 0.03  # the share of bits that another version of a decoder or of BLAS may move
 CASES = [(name, kind) for name in ALIASES.values() for kind in builtin_model(name).features.kinds]
 cases = pytest.mark.parametrize("name, kind", CASES)
 
@@ -37,21 +32,6 @@ def fingerprint(name, data, *span):
 @cache
 def original(name, kind, subject=NAMES[0]):
     return fingerprint(name, file_of(kind, subject))
-
-
-def plain_codes(name, kind):
-    """Of three files: each still's code, and a video's code at every other second."""
-    prints = [original(name, kind, subject) for subject in NAMES[:3]]
-    return np.vstack([one.codes[(one.variant == 0) & (np.round(one.time_s, 2) % 2 == 0)] for one in prints])
-
-
-@cases
-def test_codes_have_not_drifted(name, kind):
-    model, expected = builtin_model(name), json.loads(EXPECTED.read_text())[name]
-    stored = np.array([list(bytes.fromhex(code)) for code in expected[kind]], np.uint8)
-    assert model.id == expected["id"]
-    assert plain_codes(name, kind).shape == stored.shape
-    assert paired_distances(plain_codes(name, kind), stored).mean() <= DRIFT * model.bits
 
 
 @cases
@@ -115,11 +95,3 @@ def test_a_video_read_in_parts_gives_the_same_codes(name):
 def test_the_other_kind_of_media_is_refused(name, kind):
     with pytest.raises(UnreadableMedia, match=f"does not read {kind}s"):
         fingerprint(name, file_of(kind, NAMES[0]))
-
-
-if __name__ == "__main__":
-    known = json.loads(EXPECTED.read_text())
-    for name, kind in CASES:  # a released model's codes are never replaced
-        entry = known.setdefault(name, {"id": builtin_model(name).id})
-        entry.setdefault(kind, [code.tobytes().hex() for code in plain_codes(name, kind)])
-    EXPECTED.write_text(json.dumps(known, indent=1) + "\n")

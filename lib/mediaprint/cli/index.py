@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 from mediaprint.cli import options
 from mediaprint.cli.option_groups import reading_options, summary_options, with_options
 from mediaprint.cli.output import Destination
@@ -14,6 +18,9 @@ def index(
     lake: options.LakePath,
     model: options.ModelNames = None,
     collection: options.Collection = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Make the local codes for partial matches now, not at the first match.")
+    ] = False,
     *,
     reading: Reading,
     destination: Destination,
@@ -24,5 +31,13 @@ def index(
     spark = spark_for(*sources, lake)
     names = model or DEFAULT_MODEL
     destination.emit(
-        index(spark, sources, lake, model=names, collection=collection or DEFAULT_COLLECTION, reading=reading)
+        index(
+            spark,
+            sources,
+            lake,
+            model=names,
+            collection=collection or DEFAULT_COLLECTION,
+            partial=partial,
+            reading=reading,
+        )
     )

@@ -34,6 +34,7 @@ def index(
     *,
     model: str | Sequence[str] = DEFAULT_MODEL,
     collection: str = DEFAULT_COLLECTION,
+    partial: bool = False,
     reading: Reading | None = None,
 ) -> DataFrame:
     """Fingerprint the files that are new or changed, and forget those that are gone. Returns a one-row summary."""
@@ -45,6 +46,10 @@ def index(
         models = [target.model(name, pin=True) for name in names]
         with completing_keyframes(run):
             index_roots(run, roots, collection, models, reading)
+        if partial:
+            from mediaprint.pipelines.partial.references import index_local_codes
+
+            index_local_codes(run, models[0], collection)
     return run.summary_frame()
 
 
@@ -54,6 +59,8 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
         raise MediaprintError("A collection needs a name.")
     if unfit := [model.name for model in models if not model.features.kinds]:
         raise MediaprintError(f"The model {unfit[0]} hashes vectors, not media.")
+    if local := [model.name for model in models if model.features.cell_bits]:
+        raise MediaprintError(f"The model {local[0]} finds partial copies: give it to match as --partial-model.")
     lake.keeps_thumbnails(reading.thumbnails)
     with run.log.phase("list", "Listing"):
         listing = take_listing(run, roots, reading)
