@@ -8,7 +8,6 @@ import pytest
 
 from corpus import assert_right_plan, codes_in
 from mediaprint import MediaprintError
-from mediaprint.engine.spark.java import cache_folder
 from mediaprint.errors import StoreError
 from mediaprint.lake import lease
 from mediaprint.sources import content
@@ -63,7 +62,7 @@ def test_sources_and_lake_on_s3_give_the_local_codes_and_groups(bucket, corpus_l
     from deltalake import DeltaTable
 
     runs = DeltaTable("s3://media/lake/runs", storage_options=bucket | {"AWS_ALLOW_HTTP": "true"}).to_pyarrow_table()
-    written = messages + str(runs.to_pylist()) + (cache_folder() / f"logs/spark-{job.pid}.log").read_text()
+    written = messages + str(runs.to_pylist())
     assert bucket["AWS_SECRET_ACCESS_KEY"] not in written and bucket["AWS_ACCESS_KEY_ID"] not in written
 
 

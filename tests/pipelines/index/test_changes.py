@@ -56,7 +56,7 @@ def test_retry_failed_touches_only_the_named_sources_and_equal_bytes_are_identic
         (tmp_path / folder / "notes.doc").write_text("equal, and no media")
     lake = tmp_path / "lake"
     plan = mediaprint.dedup(spark, [tmp_path / "a", tmp_path / "b"], lake).collect()
-    assert sorted(name_of(row.path) for row in plan if not row.media_id) == ["notes.doc"] * 2
+    assert sorted(name_of(row.path) for row in plan if not row.keep) == ["layers.psd", "whole.jpg"]
     before = statuses(spark, lake, tmp_path)
 
     summary = mediaprint.index(spark, tmp_path / "a", lake, reading=Reading(retry_failed=True)).head()

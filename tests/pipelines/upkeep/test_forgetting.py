@@ -37,10 +37,17 @@ def test_remove_leaves_no_name_in_any_file_of_the_lake(spark, tmp_path, monkeypa
     mediaprint.dedup(spark, ["photos", "./secret [1]/"], lake)
     mediaprint.match(spark, "uploads/secret.png", lake)
     mediaprint.collisions(spark, lake, keep_copies=True)
+    mediaprint.mark(lake, "keeper", "secret [1]/x.png", "photos/a.png")
+    mediaprint.mark(lake, "keep", "photos/b.png")
     content = Lake(spark, lake).view("media").where("path LIKE '%y.png'").head().media_id
     (tmp_path / "secret [1]/y.png").unlink()
     mediaprint.index(spark, "secret [1]", lake)
-    assert {name.partition("/")[0] for name in files_with("secret", lake)} >= {"runs", "matches", "collision_runs"}
+    assert {name.partition("/")[0] for name in files_with("secret", lake)} >= {
+        "runs",
+        "matches",
+        "collision_runs",
+        "verdicts",
+    }
 
     monkeypatch.chdir(tmp_path / "photos")
     assert mediaprint.remove(spark, ["../secret [1]", "../uploads/*.png"], lake).head().removed == 3
@@ -48,6 +55,7 @@ def test_remove_leaves_no_name_in_any_file_of_the_lake(spark, tmp_path, monkeypa
         mediaprint.remove(spark, "../secret [1]", lake)
 
     assert files_with("secret", lake) == files_with(content, lake) == []
+    assert [row.verdict for row in Lake(spark, lake).view("verdicts").collect()] == ["keep"]
     first = Lake(spark, lake).read("runs").where("command = 'dedup'").head()
     assert json.loads(first.settings)["sources"] == ["photos", "(removed)"]
     assert [row.keep for row in Lake(spark, lake).read("decisions").collect()] == [True, True]

@@ -17,6 +17,7 @@ from mediaprint.pipelines.index.balancing import balanced, cost_bytes
 from mediaprint.pipelines.index.changes import Change, fingerprint_stands, reader_of_file
 from mediaprint.pipelines.index.fingerprinting import JOB, fingerprint_files, joined_parts, video_parts
 from mediaprint.pipelines.settings import Reading
+from mediaprint.pipelines.upkeep.forgetting import forget_derived
 from mediaprint.vocabulary import Status
 
 BATCH_BYTES_PER_SLOT = 4 << 30
@@ -135,8 +136,7 @@ class _BatchReader:
         """Only those that have been read again. A damaged file had codes, so its pairs are out of date too."""
         if statuses := {row.old_status for row in retried.select("old_status").distinct().collect()}:
             if Status.DAMAGED in statuses:
-                for side in ("left_media_id", "right_media_id"):
-                    self.run.lake.delete("pairs", retried.select(F.col("media_id").alias(side)))
+                forget_derived(self.run.lake, retried.select("media_id"))
             self.run.lake.delete("fingerprints", retried.select(*KEYS))
 
 

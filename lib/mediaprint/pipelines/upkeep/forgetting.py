@@ -40,17 +40,21 @@ def forget_results(lake: Lake, files: DataFrame, paths: DataFrame) -> None:
 
 
 def drop_unused_contents(run: Run, files: DataFrame) -> int:
-    """From the tables that speak of contents and of no path: codes, thumbnails and pairs."""
     lake = run.lake
     unused = run.scratch.materialise(
         lake.read("fingerprints").select("media_id").distinct().join(files, "media_id", "anti")
     )
     if count := unused.count():
-        # The fingerprints go last, so that a run that is killed can be repeated.
-        for table in sorted(TABLES, key="fingerprints".__eq__):
-            for column in () if columns_ending(table, "path") else columns_ending(table, "media_id"):
-                lake.delete(table, unused.toDF(column))
+        forget_derived(lake, unused)
+        lake.delete("fingerprints", unused)  # last, so that a run that is killed can be repeated
     return count
+
+
+def forget_derived(lake: Lake, ids: DataFrame) -> None:
+    """What was made from these contents' fingerprints: the rows of every table that speaks of contents and no path."""
+    for table in sorted(TABLES.keys() - {"fingerprints"}):
+        for column in () if columns_ending(table, "path") else columns_ending(table, "media_id"):
+            lake.delete(table, ids.toDF(column))
 
 
 def delete_stored_rows(lake: Lake, paths: DataFrame) -> None:
@@ -68,10 +72,10 @@ def _plan_without(plan: DataFrame, files: DataFrame, paths: DataFrame) -> DataFr
     """No file may stay marked for a keeper that the lake has forgotten."""
     plan = plan.join(files, ["collection", "path"], "anti").join(paths, "path", "anti")
     known = plan.selectExpr("path AS known_path").distinct()
-    if "overruled" in plan.columns:  # what `dedup` had chosen before a verdict, which withdrawing it would bring back
-        plan = plan.join(known, F.expr("overruled.keeper_path = known_path"), "left")
-        stands = F.expr("known_path IS NOT NULL OR overruled.keeper_path IS NULL")
-        plan = plan.withColumn("overruled", F.when(stands, F.col("overruled"))).drop("known_path")
+    # Withdrawing a verdict brings back what `dedup` had chosen, which `overruled` holds.
+    plan = plan.join(known, F.expr("overruled.keeper_path = known_path"), "left")
+    stands = F.expr("known_path IS NOT NULL OR overruled.keeper_path IS NULL")
+    plan = plan.withColumn("overruled", F.when(stands, F.col("overruled"))).drop("known_path")
     plan = plan.join(known, F.expr("keeper_path = known_path"), "left")
     lost = F.expr("keeper_path IS NOT NULL AND known_path IS NULL")
     changes = dict.fromkeys(_OF_A_KEEPER) | {"keep": True, "reason": "its keeper was removed from the lake"}
