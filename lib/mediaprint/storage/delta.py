@@ -34,12 +34,18 @@ def url_of(path: str) -> str:
 
 
 def storage_options(path: str) -> dict[str, str] | None:
-    """The credentials come from the usual AWS chain."""
+    """For delta-rs and Sail, as environment variables. The credentials come from the usual AWS chain.
+
+    Without a region they would ask Amazon for it, even of a bucket in another store.
+    """
     if not is_s3(path):
         return None
-    from mediaprint.storage.s3 import endpoint
+    from mediaprint.storage.s3 import client, endpoint
 
-    return {"aws_endpoint_url": url, "allow_http": "true"} if (url := endpoint()) else {}
+    if not (url := endpoint()):
+        return {}
+    region = client().meta.region_name.replace("aws-global", "us-east-1")
+    return {"AWS_ENDPOINT_URL": url, "AWS_ALLOW_HTTP": str(url.startswith("http:")).lower(), "AWS_REGION": region}
 
 
 def suits_datafusion(path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ from mediaprint.engine.interface import Engine, OfGroup, SqlFunction, merge_in_s
 from mediaprint.engine.machine import cores
 from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
-from mediaprint.storage.delta import open_table, suits_datafusion, url_of
+from mediaprint.storage.delta import open_table, storage_options, suits_datafusion, url_of
 from mediaprint.storage.store import canonical, is_s3
 
 log = logging.getLogger(__name__)
@@ -85,6 +86,8 @@ class Embedded(Engine):
                 yield from part.to_batches()
 
     def file_uri(self, path: str) -> str:
+        for name, value in (storage_options(path) or {}).items():  # Sail reads them when it first meets a bucket
+            os.environ.setdefault(name, value)
         return url_of(canonical(path))
 
     def table_uri(self, path: str) -> str:
