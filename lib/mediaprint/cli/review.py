@@ -17,7 +17,6 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
 ) -> None:
     """Look through all groups and matches on a local web page, and give verdicts."""
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]  # Arrow would spend 0.2 s importing it, unused
     from mediaprint.review.server import start_review
 
     with start_review(lake, port=port) as server, suppress(KeyboardInterrupt):

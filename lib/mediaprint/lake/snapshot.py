@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import io
-import json
-import time
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -17,13 +13,14 @@ from more_itertools import constrained_batches
 from mediaprint.engine.ddl import arrow_schema
 from mediaprint.lake.delta import table_of
 from mediaprint.lake.schemas import TABLES
+from mediaprint.storage.delta import write_data_file
 from mediaprint.storage.local import native_path
-from mediaprint.storage.store import is_s3, store_of, write_bytes
+from mediaprint.storage.store import is_s3, store_of
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
-FILE_BYTES, GROUP_ROWS = 128 << 20, 100_000
+FILE_BYTES = 64 << 20
 
 
 class Snapshot:
@@ -32,7 +29,7 @@ class Snapshot:
     def __init__(self, lake: str, table: str, opened: DeltaTable | None = None) -> None:
         self._folder, self._opened = f"{lake}/{table}", (opened := opened or table_of(lake, table))
         self.schema = arrow_schema(TABLES[table])
-        names = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
+        names: list[str] = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
         self.files = sorted(f"{lake}/{table}/{unquote(name)}" for name in names)
 
     def read(self, columns: Sequence[str] = ()) -> pa.Table:
@@ -55,17 +52,10 @@ class Snapshot:
 
         delta-rs could merge and delete by itself, but not under every folder name.
         """
-        from deltalake.transaction import AddAction
-
         assert self._opened
-        added = []
-        for some in constrained_batches(parts, FILE_BYTES, get_len=lambda part: part.nbytes, strict=False):
-            if some and len(rows := pa.concat_tables(some)):
-                name, file = f"part-{uuid.uuid4()}.parquet", io.BytesIO()
-                pq.write_table(rows, file, row_group_size=GROUP_ROWS)
-                write_bytes(f"{self._folder}/{name}", file.getvalue())
-                statistics = json.dumps({"numRecords": len(rows)})
-                added.append(AddAction(name, len(file.getvalue()), {}, int(1000 * time.time()), True, statistics))
+        batches = constrained_batches(parts, FILE_BYTES, get_len=lambda part: part.nbytes, strict=False)
+        tables = (pa.concat_tables(some) for some in batches if some)
+        added: list[Any] = [write_data_file(self._folder, rows, {}) for rows in tables if len(rows)]
         self._opened.create_write_transaction(added, "overwrite", self._opened.schema())
 
     def _schema_of(self, columns: Sequence[str]) -> pa.Schema:

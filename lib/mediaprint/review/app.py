@@ -1,12 +1,14 @@
 """The page's requests."""
 
 import json
+import logging
 import math
 import tempfile
 import threading
 from typing import Any
 
 from flask import Blueprint, Flask, Response, abort, current_app, request, send_file
+from werkzeug.exceptions import InternalServerError
 
 from mediaprint.errors import MediaprintError
 from mediaprint.pipelines.query.files import write_rows
@@ -18,6 +20,7 @@ from mediaprint.review.items import Item
 from mediaprint.review.queue import Filter
 
 LINES = 100
+log = logging.getLogger(__name__)
 api = Blueprint("api", __name__)
 
 
@@ -34,6 +37,13 @@ def build_app(lake: str) -> Flask:
 @api.errorhandler(OSError)
 def explain(error: Exception) -> tuple[dict[str, str], int]:
     return {"error": str(error)}, 404 if isinstance(error, views.NotListed) else 409
+
+
+@api.errorhandler(InternalServerError)
+def admit(error: InternalServerError) -> tuple[dict[str, str], int]:
+    """Such as a lake that delta-rs cannot reach. The page must say that the verdict was not saved."""
+    log.error("%s failed: %r", request.endpoint, cause := error.original_exception)
+    return {"error": f"That failed ({type(cause).__name__}). The terminal says more."}, 500
 
 
 @api.post("/open")

@@ -86,7 +86,7 @@ def _member(row: Any, anchor: Any, rulings: Rulings) -> Member:
         for choice in (own["overruled"] or own, own)
         if choice["keeper_path"] == other["path"]
     )
-    measured = min(choices, key=lambda choice: choice["score"] is None, default={})
+    measured: Any = min(choices, key=lambda choice: choice["score"] is None, default={})
     verdicts = verdicts_on(rulings, row["path"], row["media_id"], anchor and anchor["media_id"])
     member: Any = {name: row[name] for name in FACTS} | {name: measured.get(name) for name in ("relation", "score")}
     return member | {"attributes": dict(row["attributes"] or ()), "verdicts": [one.verdict for one in verdicts]}

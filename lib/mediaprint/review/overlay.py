@@ -30,7 +30,7 @@ class Overlay(TypedDict):
 
 
 def overlay_of(left_file: bytes, right_file: bytes) -> Overlay:
-    left, right = (_within(cv2.imdecode(np.frombuffer(data, np.uint8), 1), SIDE) for data in (left_file, right_file))
+    left, right = _decoded(left_file), _decoded(right_file)
     if (warp := _fitted(*(cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) for one in (left, right)))) is None:
         return Overlay(warp=None, shared=None, differences=[], throughout=True, toned=False)
     regions = shared_regions(warp)
@@ -46,6 +46,10 @@ def overlay_of(left_file: bytes, right_file: bytes) -> Overlay:
     )
 
 
+def _decoded(file: bytes) -> np.ndarray:
+    return _within(np.asarray(cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR)), SIDE)
+
+
 def _within(picture: np.ndarray, side: float) -> np.ndarray:
     scale = min(1, side / max(picture.shape[:2]))
     return resized(picture, max(8, round(picture.shape[1] * scale)), max(8, round(picture.shape[0] * scale)))
@@ -55,7 +59,7 @@ def _fitted(left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
     if (in_place := _correlation(left, right, np.eye(3))) >= IN_PLACE:
         return np.eye(3)
     model = builtin_model(LOCAL_MODEL)
-    fit = best_fit(model, *(LocalCodes.of(model, one, QUERY) for one in (left, right)), LEAST_INLIERS)
+    fit = best_fit(model, LocalCodes.of(model, left, QUERY), LocalCodes.of(model, right, QUERY), LEAST_INLIERS)
     if fit is None:
         return np.eye(3) if in_place > 0.6 else None
     if np.abs(fit.warp - np.eye(3)).max() < 0.004:

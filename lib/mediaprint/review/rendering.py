@@ -101,7 +101,8 @@ def _clip(video: Any, order: ClipOrder) -> bytes:
 def _frames_at(video: Any, times: np.ndarray) -> Iterator[np.ndarray]:
     """What is on screen at each of the rising times. The last frame stays."""
     done = 0
-    for shown, following in pairwise(chain(video.every_frame(float(times[0])), [None])):
+    frames: Iterator[Any] = chain(video.every_frame(float(times[0])), [None])
+    for shown, following in pairwise(frames):
         due = int(np.searchsorted(times, following.time_s)) if following else len(times)
         if due > done:
             yield from [video.rgb(shown.frame, CLIP_SIDE)] * (due - done)

@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mediaprint.engine.ddl import quoted_name
+from mediaprint.engine.frames import checkpointed
 from mediaprint.engine.rows import map_rows
 from mediaprint.engine.session import engine_of
 from mediaprint.lake.lake import Location
@@ -26,14 +27,16 @@ def check(spark: SparkSession, plan: Location | DataFrame) -> DataFrame:
     paths = dropped.select(F.explode(F.array("path", "keeper_path")).alias("path")).dropna().distinct()
     # Each shard is opened once, and read from its start to its end.
     shard, order = F.regexp_replace("path", "(?s)#.*", ""), [F.regexp_replace("path", "[0-9]+$", ""), F.length("path")]
-    seen = map_rows(engine.in_order(paths, 4 * engine.slots, shard, [*order, "path"]), _inspect, SEEN).localCheckpoint()
+    seen = map_rows(engine.in_order(paths, 4 * engine.slots, shard, [*order, "path"]), _inspect, SEEN)
+    seen = checkpointed(seen)
     for side, end in (("file", "path"), ("keeper", "keeper_path")):
         dropped = dropped.join(seen.toDF(end, *(f"{side}_now_{name}" for name in Seen._fields)), end, "left")
     for flag, end, keep in (("also_kept", "path", True), ("keeper_goes", "keeper_path", False)):
         flagged = rows.where(F.col("keep") == keep).select(F.col("path").alias(end), F.lit(True).alias(flag))
         dropped = dropped.join(flagged.distinct(), end, "left")
     folder = F.regexp_replace("path", "[^/]*$", "")
-    return map_rows(engine.in_order(dropped, engine.slots, folder, ["path"]), _judge, CHECKED).localCheckpoint()
+    checked = map_rows(engine.in_order(dropped, engine.slots, folder, ["path"]), _judge, CHECKED)
+    return checkpointed(checked)
 
 
 def plan_frame(spark: SparkSession, plan: Location | DataFrame) -> DataFrame:
@@ -49,7 +52,7 @@ def plan_frame(spark: SparkSession, plan: Location | DataFrame) -> DataFrame:
             F.col(quoted_name(own)).cast("string").alias(name) for name, own in PLAN.among(table.columns).items()
         ]
         rows = map_rows(table.select(columns), lambda records: (planned(one)._asdict() for one in records), PLANNED)
-    return rows.localCheckpoint()
+    return checkpointed(rows)
 
 
 def _inspect(rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:

@@ -7,12 +7,15 @@ from datetime import UTC, datetime, timedelta
 from operator import attrgetter, itemgetter
 from typing import Any
 
+from deltalake.exceptions import CommitFailedError
+
 from mediaprint.lake.delta import append_rows, table_of
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.snapshot import Snapshot
 from mediaprint.pipelines.verdicts.verdict import Verdict
 
 NEVER, TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+RETRIES = 5
 MOST_FILES = 100  # each verdict adds one
 
 
@@ -42,7 +45,7 @@ class VerdictLog:
         ]
         if not rows:
             return
-        append_rows(self.lake, "verdicts", rows)
+        self._append(rows)
         if self._refreshed() == self._version + 1:  # nobody else wrote, so there is nothing to read again
             self._version += 1
             self._take_in(rows)
@@ -53,6 +56,13 @@ class VerdictLog:
     def was_ever_used(self) -> bool:
         """As of the last `standing`."""
         return self._latest > NEVER
+
+    def _append(self, rows: list[dict[str, Any]]) -> None:
+        """Appends never conflict with each other, but one can with another writer's making of the table."""
+        for _ in range(RETRIES):
+            with suppress(CommitFailedError):
+                return append_rows(self.lake, "verdicts", rows)
+        return append_rows(self.lake, "verdicts", rows)
 
     def _refreshed(self) -> int:
         if self._table:
@@ -72,7 +82,5 @@ class VerdictLog:
         self._standing = {one.id: one for one in sorted(standing.values(), key=attrgetter("marked", "id"))}
 
     def _merge_files(self) -> None:
-        from deltalake.exceptions import CommitFailedError
-
         with suppress(CommitFailedError):  # another writer came between, and the next verdict tries again
             (stored := Snapshot(self.lake, "verdicts")).replace(stored.parts())

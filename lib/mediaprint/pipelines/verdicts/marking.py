@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
 from mediaprint.errors import MediaprintError, StoreError
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.snapshot import Snapshot
+from mediaprint.media.sniff import HEAD_BYTES, still_format
 from mediaprint.pipelines.verdicts.log import VerdictLog
 from mediaprint.pipelines.verdicts.verdict import OF_PAIRS, File, Verdict, kind_of, verdict_on
 from mediaprint.pipelines.verdicts.verdict_files import Written, read_verdicts, seconds
@@ -101,7 +103,9 @@ def _made(
     kind, times = kind_of(word), (seconds(from_s), seconds(to_s))
     if len(paths) < (2 if kind in OF_PAIRS else 1):
         raise MediaprintError(f"`{kind}` needs {'two files' if kind in OF_PAIRS else 'a file'}.")
-    named = list(map(files.at, paths))
+    named = [files.at(os.fspath(path)) for path in paths]
+    if times != (None, None) and (still := next(filter(_is_still, named), None)):
+        raise MediaprintError(f"{still.path} is a picture, so it has no start or end.")
     if kind in OF_PAIRS:
         return [verdict_on(kind, named[0], other, *times) for other in named[1:]]
     return [verdict_on(kind, file, None, *times) for file in named]
@@ -116,6 +120,12 @@ def _loaded(files: _Files, row: Written) -> Verdict:
     if row.other_path:
         other = File(row.other_path, row.other_media_id) if row.other_media_id else files.at(row.other_path)
     return verdict_on(kind_of(row.verdict or ""), file, other, seconds(row.from_s), seconds(row.to_s))
+
+
+def _is_still(file: File) -> bool:
+    with suppress(OSError, StoreError), Content(locate(file.path)).open() as content:
+        return still_format(content.read(HEAD_BYTES)) not in (None, "gif")
+    return False
 
 
 def _named_in(verdict: Verdict) -> Iterator[File]:

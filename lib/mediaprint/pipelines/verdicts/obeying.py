@@ -8,7 +8,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mediaprint.engine.frames import among, sized
+from mediaprint.engine.frames import among, checkpointed, sized
 from mediaprint.engine.rows import frame_of, map_rows
 from mediaprint.lake.lake import Lake, conformed
 from mediaprint.lake.schemas import TABLES
@@ -19,6 +19,8 @@ from mediaprint.pipelines.verdicts.overruling import overrule
 from mediaprint.pipelines.verdicts.rulings import Rulings
 from mediaprint.sources.companions import Companions
 from mediaprint.vocabulary import Relation
+
+CLUSTERS = "unit STRING, cluster STRING"
 
 
 def obeyed_plan(lake: Lake, plan: DataFrame) -> DataFrame:
@@ -39,7 +41,7 @@ def obeyed_plan(lake: Lake, plan: DataFrame) -> DataFrame:
     clusters = clusters_of(rulings, dict(ruled.select("media_id", "unit").distinct().collect()))
     if not clusters:
         return plan.drop("unit")
-    named = frame_of(lake.spark, ({"unit": unit, "cluster": name} for unit, name in clusters.items()), _CLUSTERS)
+    named = frame_of(lake.spark, ({"unit": unit, "cluster": name} for unit, name in clusters.items()), CLUSTERS)
     plan = plan.join(sized(named, len(clusters)), "unit", "left").drop("unit")
 
     def decide(rows: Iterator[Any]) -> Iterator[Any]:
@@ -48,7 +50,7 @@ def obeyed_plan(lake: Lake, plan: DataFrame) -> DataFrame:
             yield from overrule(list(cluster), rulings, companions)
 
     touched = lake.engine.in_order(plan.where("cluster IS NOT NULL"), lake.engine.slots, F.col("cluster"), ["path"])
-    decided = map_rows(touched, decide, TABLES["decisions"]).localCheckpoint()
+    decided = checkpointed(map_rows(touched, decide, TABLES["decisions"]))
     return plan.where("cluster IS NULL").drop("cluster").union(decided)
 
 
@@ -64,7 +66,7 @@ def standing_rulings(lake: Lake) -> Rulings:
 def without_rejected(lake: Lake, matches: DataFrame, rulings: Rulings) -> DataFrame:
     if not rulings.contents:
         return matches
-    matches = conformed(matches, "matches").localCheckpoint()
+    matches = checkpointed(conformed(matches, "matches"))
     queries = _naming(matches, rulings.contents, MATCH_SIDES).select("query_path").distinct()
 
     def keep(rows: Iterator[Any]) -> Iterator[Any]:
@@ -88,9 +90,6 @@ def marked_matches(lake: Lake, queries: DataFrame, references: DataFrame, ruling
         rows = rows.join(files.select([F.col(name).alias(f"{side}_{name}") for name in own]), f"{side}_media_id")
     found = {"relation": F.lit(Relation.MARKED.value), "score": F.lit(1.0), "verified": F.lit(True)}
     return conformed(rows.withColumns(found), "matches")
-
-
-_CLUSTERS = "unit STRING, cluster STRING"
 
 
 def _ids(rows: DataFrame, contents: Collection[str], name: str) -> DataFrame:

@@ -172,7 +172,8 @@ class _Cluster:
 
     def _objection(self, row: Decision, keeper: Decision) -> str | None:
         """A verdict speaks of the pictures. What else keeps a file still does."""
-        if row["protected"] or library_of(row["path"]):
+        # The plan of an earlier version says so only in its reason.
+        if row["protected"] or row["reason"] == "protected" or library_of(row["path"]):
             return "protected"
         if unsafe_home(keeper["path"]) not in (None, unsafe_home(row["path"])):
             return "its keeper is in a folder that gets emptied"

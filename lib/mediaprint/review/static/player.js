@@ -20,6 +20,7 @@ class Track {
       this.source.duration = length;
       return this.source.addSourceBuffer('video/webm; codecs="vp9"');
     });
+    this.buffer.catch(() => {}); // `load` reports it, unless the player was stopped first
   }
 
   timeAt(position) {
