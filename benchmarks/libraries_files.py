@@ -55,10 +55,14 @@ def film(frames, container="mp4", crf=20, scale=1, **tags):
     with av.open(file := io.BytesIO(), "w", format=container) as output:
         output.metadata.update(tags)
         stream = output.add_stream("libx264", 12, {"crf": str(crf), "preset": "veryfast", "threads": "1"})
-        stream.width, stream.height = (round(side * scale / 2) * 2 for side in (frames[0].width, frames[0].height))
+        stream.codec_context.width, stream.codec_context.height = (
+            round(side * scale / 2) * 2 for side in (frames[0].width, frames[0].height)
+        )
         for number, frame in enumerate(frames):
             frame = av.VideoFrame.from_image(frame) if isinstance(frame, Image.Image) else frame
-            frame = frame.reformat(stream.width, stream.height, "yuv420p", interpolation="BICUBIC")
+            frame = frame.reformat(
+                stream.codec_context.width, stream.codec_context.height, "yuv420p", interpolation="BICUBIC"
+            )
             frame.pts, frame.time_base, frame.pict_type = number, 1 / stream.codec_context.framerate, 0
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))

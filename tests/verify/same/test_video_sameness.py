@@ -37,6 +37,10 @@ def original():
     return written(frames(), options={"crf": "16"})
 
 
+def decoded():
+    return [frame.to_ndarray(format="rgb24") for frame in frames_of(original())]
+
+
 def labelled(rgb, text="Go"):
     return cv2.putText(rgb.copy(), text, (110, 140), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
 
@@ -51,8 +55,8 @@ def screen(total):
 SAME = {
     "recompressed": lambda: written(frames(), options={"crf": "25"}),
     "downscaled": lambda: written([cv2.resize(rgb, (160, 100), interpolation=cv2.INTER_AREA) for rgb in frames()]),
-    "vp9": lambda: written(frames(), "webm", "libvpx-vp9", options={"crf": "28", "cpu-used": "5"}),
-    "half the frames": lambda: written(frames()[::2], rate=12),
+    "vp9": lambda: written(decoded(), "webm", "libvpx-vp9", options={"crf": "28", "cpu-used": "5"}),
+    "half the frames": lambda: written(decoded()[::2], rate=12),
     "stored sideways": lambda: written([np.rot90(rgb, -1) for rgb in frames()], rotation=(90,)),
 }
 CHANGED = {
@@ -125,6 +129,10 @@ def test_an_original_is_not_dropped_for_a_larger_encoding_of_itself(settings):
     source = written(frames()[:12], rate=12, options={"crf": "24"})
     larger = film(frames_of(source), **settings)
     assert len(larger) > len(source) and reason(larger, source)
+
+
+def test_a_video_is_not_dropped_for_its_gif():
+    assert reason(written(decoded(), "gif", "gif", pix_fmt="rgb8"), original())
 
 
 def test_two_takes_of_a_still_scene_both_stay():

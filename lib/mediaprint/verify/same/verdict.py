@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-MORE_DETAIL = "more detail"
+MORE_DETAIL = "detail"
 ORIGINAL = "is the original from which its keeper was made"
 EDITED = "is cropped, turned or retouched, compared with its keeper"
 OTHER_SHAPE = "has another shape than its keeper"

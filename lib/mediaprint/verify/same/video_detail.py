@@ -1,6 +1,5 @@
 """Which of two videos with agreeing frames has the detail. An encoder loses some, however many bits it is given."""
 
-import io
 from typing import NamedTuple
 
 import av
@@ -49,33 +48,34 @@ class Detail:
         elif self._scale < 1:
             self._add_finest(self._copy, copied, kept)
 
-    def is_the_keepers(self) -> bool:
-        """Whether the copy has none that the keeper lacks. Two takes with noise of their own each have some."""
+    def is_the_keepers(self, heft: float) -> bool:
+        """Whether the copy has none that the keeper lacks, which spends `heft` times its bytes on a second."""
         if self.is_equal:
             return True
+        if self._keeper.info.format == "gif":  # whose dithering looks like detail
+            return False
         real_detail = self._finest[0] / (self._finest[1] + 1)
         if self._scale > THRESHOLDS.least_video_enlargement:
             return bool(real_detail > THRESHOLDS.real_video_detail)
         lost = float(np.mean(self._lost / (self._differing + 1)))
         if self._scale < 1:
             return lost > THRESHOLDS.lost_in_video and bool(real_detail < THRESHOLDS.no_video_detail)
-        return lost > self._least_lost()
+        return lost > self._least_lost(heft)
 
-    def _least_lost(self) -> float:
+    def _least_lost(self, heft: float) -> float:
         """The share of the difference that must be the keeper's detail. At a half, each has as much of its own.
 
         Two files differ by the error of the one that was made last. A bold error fits the one with fewer bytes. A faint
         one also fits a lavish encoding of it, whose sharpening and noise must not pass for detail.
         """
-        heft = _byte_rate(self._keeper) / _byte_rate(self._copy)
         is_faint = self._differing.sum() < self._values * THRESHOLDS.faint_video_error**2
         if heft < THRESHOLDS.more_bytes:
             is_lighter = heft < 1 / THRESHOLDS.more_bytes
             return THRESHOLDS.clearly_lost_in_video if is_lighter and not is_faint else THRESHOLDS.lost_in_video
-        if not is_faint:
-            return 0.0
-        is_lavish = heft > THRESHOLDS.lavish_bytes or self._keeper.info.format != self._copy.info.format
-        return THRESHOLDS.clearly_lost_in_video if is_lavish else 0.5
+        is_one_codec = self._keeper.info.format == self._copy.info.format
+        if is_faint and (heft > THRESHOLDS.lavish_bytes or not is_one_codec):
+            return THRESHOLDS.clearly_lost_in_video
+        return 0.5 if is_one_codec else THRESHOLDS.lost_in_video
 
     def _add_finest(self, video: Video, large: Seen, small: Seen) -> None:
         size = video.info.width, video.info.height
@@ -83,7 +83,3 @@ class Detail:
         enlarged = cv2.resize(small.luma, size, interpolation=cv2.INTER_CUBIC)
         finest = min(7, np.ceil(8 * small.luma.shape[1] / size[0])) <= FREQUENCY
         self._finest += [np.square(coefficients(luma)[:, finest]).sum() for luma in (own, enlarged)]
-
-
-def _byte_rate(video: Video) -> float:
-    return video.file.seek(0, io.SEEK_END) / (video.info.duration_s or 1)

@@ -7,6 +7,7 @@ import av
 
 from mediaprint.fingerprint import Match
 from mediaprint.media.video import Video
+from mediaprint.media.video_container import main_stream, open_container
 from mediaprint.verify.same import verdict as words
 from mediaprint.verify.same.inventory.items import Inventory, has_more, lacking, other_origin
 from mediaprint.verify.same.inventory.videos import video_inventory
@@ -30,6 +31,13 @@ class Recording:
     @cached_property
     def inventory(self) -> Inventory:
         return video_inventory(self.video)
+
+    @cached_property
+    def byte_rate(self) -> float:
+        """Of the picture alone."""
+        with open_container(self.video.file) as container:
+            size = sum(packet.size for packet in container.demux(main_stream(container)))
+        return size / (self.video.info.duration_s or 1)
 
 
 class Covering:
@@ -61,7 +69,11 @@ class Covering:
 
     @property
     def holds_picture(self) -> bool:
-        return isinstance(self.frames, Detail) and self.frames.is_the_keepers()
+        return isinstance(self.frames, Detail) and self.frames.is_the_keepers(self.heft)
+
+    @property
+    def heft(self) -> float:
+        return self.keeper.byte_rate / self.copy.byte_rate
 
 
 class VideoVerdict(NamedTuple):
@@ -84,7 +96,7 @@ def compare_videos(first: Recording, second: Recording, matches: list[Match]) ->
 
 def _verdict(one: Covering, other: Covering) -> Verdict:
     """The likelier keeper is tried first, which mostly spares reading both files a second time."""
-    if _heft(other.keeper) > _heft(one.keeper):
+    if _promise(other.keeper) > _promise(one.keeper):
         return _verdict(other, one).swapped()
     if not one.holds_picture and not other.holds_picture:
         reasons = (side.frames if isinstance(side.frames, str) else _extra(side) for side in (one, other))
@@ -96,7 +108,7 @@ def _verdict(one: Covering, other: Covering) -> Verdict:
     assert isinstance(one.frames, Detail)
     if not one.frames.is_equal or not other.holds_picture:
         return Verdict(True, _extra(one), _unheld(other))
-    is_bloated = one.keeper.video.info.format != one.copy.video.info.format or _is_bloated(one.keeper, one.copy)
+    is_bloated = one.keeper.video.info.format != one.copy.video.info.format or one.heft > _BLOATED
     return Verdict(True, _extra(one) or (words.ORIGINAL if is_bloated else None), _extra(other))
 
 
@@ -112,10 +124,5 @@ def _unheld(covering: Covering) -> str:
     return has_more([words.MORE_DETAIL, *things]) or ""
 
 
-def _heft(recording: Recording) -> tuple[int, int]:
-    video = recording.video
-    return video.info.width * video.info.height, video.file.seek(0, 2)
-
-
-def _is_bloated(large: Recording, small: Recording) -> bool:
-    return _heft(large)[1] > _BLOATED * _heft(small)[1]
+def _promise(recording: Recording) -> tuple[int, float]:
+    return recording.video.info.width * recording.video.info.height, recording.byte_rate

@@ -84,7 +84,7 @@ class _Packets:
         self._lines: set[Item] = set()
         self._captions: list[bytes] = []
 
-    def add(self, packet: av.Packet) -> None:
+    def add(self, packet: Any) -> None:
         self.size += packet.size
         if not packet.size or packet.stream.type == "audio":
             return
