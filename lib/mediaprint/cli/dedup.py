@@ -8,15 +8,17 @@ from mediaprint.cli.option_groups import output_and_report_options, reading_opti
 from mediaprint.cli.output import Destination
 from mediaprint.cli.state import spark_for
 from mediaprint.models.catalog import DEFAULT_MODEL
-from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
+from mediaprint.pipelines.dedup.rules import DROP_LEVELS
+from mediaprint.pipelines.settings import Reading, Searching
 
 PREFER_HELP = (
     "Comma-separated rules for the keeper: resolution, duration, quality, size, smallest, "
     "newest, oldest, shortest-path, collection:NAME, path:FOLDER, or a kept column. A leading - reverses one."
 )
 
+PARTIAL_HELP = "Also group crops, insets, screenshots and collages with their sources."
 
-Drop = StrEnum("Drop", DROP_LEVELS)  # type: ignore[misc]
+Drop = StrEnum("Drop", [level.value for level in DROP_LEVELS])  # type: ignore[misc]
 
 
 @with_options(reading_options, into="reading")
@@ -28,6 +30,7 @@ def dedup(
     protect: Annotated[list[str] | None, typer.Option(help="A collection that is never dropped. Repeatable.")] = None,
     prefer: Annotated[list[str] | None, typer.Option(help=PREFER_HELP)] = None,
     drop: Annotated[Drop, typer.Option(help="The loosest relation to its keeper that drops a file.")] = Drop["same"],
+    partial: Annotated[bool, typer.Option("--partial", help=PARTIAL_HELP)] = False,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Leave out the pairs that score less than this.")] = 0,
     only: Annotated[list[str] | None, typer.Option(help="Plan for these collections and the protected ones.")] = None,
     model: options.ModelName = DEFAULT_MODEL,
@@ -52,6 +55,7 @@ def dedup(
         protect=protect or (),
         prefer=",".join(prefer or ()),
         drop=drop.value,
+        partial=partial,
         min_score=min_score,
         searching=searching,
         reading=reading,

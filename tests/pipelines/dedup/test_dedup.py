@@ -10,6 +10,7 @@ from PIL import ImageOps, PngImagePlugin
 import mediaprint
 from corpus import assert_right_plan, drift, name_of, photo, texture, write_video
 from mediaprint import MediaprintError, Searching
+from mediaprint.engine.frames import checkpointed
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
 from mediaprint.pipelines.dedup.grouping import components
@@ -142,4 +143,4 @@ def test_components_over_several_rounds_equal_a_flood_fill(spark):
     for a, b in edges * len(edges):
         least[a] = least[b] = min(least[a], least[b])
     frame = frame_of(spark, [{"a": a, "b": b} for a, b in edges], "a STRING, b STRING")
-    assert dict(components(frame, len(edges), lambda rows: rows.localCheckpoint(), task_edges=20).collect()) == least
+    assert dict(components(frame, len(edges), checkpointed, task_edges=20).collect()) == least

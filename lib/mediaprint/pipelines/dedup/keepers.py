@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypedDict
 
+from mediaprint.pipelines.dedup.rules import asks_only_for_pictures, looseness
 from mediaprint.sources.companions import Companion, Companions, Role
 from mediaprint.sources.content import is_unchanged
 from mediaprint.sources.homes import library_of, unsafe_home
@@ -11,7 +12,6 @@ from mediaprint.verify.same.inventory.items import has_more
 from mediaprint.vocabulary import Relation
 
 WHOLE_VIDEO = 0.98
-_CLOSEST_FIRST = list(Relation)
 _KEEPERS_PER_CONTENT = 16  # that a later file is tried against, so that equal files with sidecars stay linear
 
 
@@ -68,7 +68,7 @@ def decide_group(links: Iterable[Link], files: list[Member], drop: Relation) -> 
         neighbours[link["media_id"]].append(link)
     companions, keepers = Companions(), defaultdict[str, list[tuple[int, Member]]](list)
     kept_objects: dict[tuple[str, str], Member] = {}
-    for place, file in enumerate(_best_first(files, neighbours)):
+    for place, file in enumerate(_best_first(files, neighbours, drop)):
         content, physical = file["media_id"], (file["media_id"], file["object_id"])
         # A file that this run did not list may have moved, and then the "copy" is the only one left.
         if not file["listed"] and not is_unchanged(file["location"]):
@@ -92,9 +92,12 @@ def decide_group(links: Iterable[Link], files: list[Member], drop: Relation) -> 
             yield _decision(file, True, stays or "best copy") | _keeper_columns(file)
 
 
-def _best_first(files: list[Member], neighbours: dict[str, list[Link]]) -> list[Member]:
+def _best_first(files: list[Member], neighbours: dict[str, list[Link]], drop: Relation) -> list[Member]:
     """After the user's rules: a file that others can go for comes before those that can go for it."""
-    held = {(link["media_id"], link["other"]) for links in neighbours.values() for link in links if _is_held(link)}
+    links = [link for own in neighbours.values() for link in own]
+    held = {(link["media_id"], link["other"]) for link in links if _is_held(link)}
+    if drop == Relation.PARTIAL:
+        held |= {(link["media_id"], link["other"]) for link in links if link["relation"] == drop and link["inside"]}
     lesser = {content for content, other in held if (other, content) not in held}
 
     def order(file: Member) -> tuple[int, ...]:
@@ -108,7 +111,7 @@ def _best_first(files: list[Member], neighbours: dict[str, list[Link]]) -> list[
 def _offers(links: list[Link], keepers: dict[str, list[tuple[int, Member]]]) -> list[_Offer]:
     """The related files that stay: the most closely related first, and then the best."""
     found = [(place, _Offer(keeper, link)) for link in links for place, keeper in keepers.get(link["other"], ())]
-    found.sort(key=lambda one: (_CLOSEST_FIRST.index(Relation(one[1].link["relation"])), one[0]))
+    found.sort(key=lambda one: (looseness(one[1].link["relation"]), one[0]))
     return [offer for _, offer in found]
 
 
@@ -121,8 +124,7 @@ def _untouchable(file: Member) -> str | None:
 def _loss(file: Member, offer: _Offer, drop: Relation, companions: Companions) -> str | None:
     """Why the file cannot go for this keeper."""
     keeper, link = offer
-    wants_pictures_only = _CLOSEST_FIRST.index(drop) >= _CLOSEST_FIRST.index(Relation.EDITED)
-    is_allowed = _CLOSEST_FIRST.index(Relation(link["relation"])) <= _CLOSEST_FIRST.index(drop)
+    wants_pictures_only, is_allowed = asks_only_for_pictures(drop), looseness(link["relation"]) <= looseness(drop)
     is_shown = bool(link["inside"]) and (link["coverage"] or 1.0) >= WHOLE_VIDEO
     if not is_allowed or not (_is_held(link) or (wants_pictures_only and is_shown)):
         return link["extra"] or (

@@ -18,6 +18,7 @@ from mediaprint.pipelines.contents import fingerprints_of, with_content
 from mediaprint.pipelines.dedup.pairs import (
     Comparison,
     Survey,
+    Wishes,
     commit_pairs,
     compare_contents,
     plan_pairs,
@@ -25,11 +26,12 @@ from mediaprint.pipelines.dedup.pairs import (
 )
 from mediaprint.pipelines.dedup.plan import decide, links_of, whole_plan
 from mediaprint.pipelines.dedup.preference import KeeperOrder, keeper_order, named_columns, rules_in
+from mediaprint.pipelines.dedup.rules import DROP_LEVELS
 from mediaprint.pipelines.index.operation import index_roots, read_unseen
 from mediaprint.pipelines.labels import plan_findings
 from mediaprint.pipelines.lookup.joins import explain_lookups
 from mediaprint.pipelines.lookup.search import Search
-from mediaprint.pipelines.settings import DROP_LEVELS, Reading, Searching
+from mediaprint.pipelines.settings import Reading, Searching
 from mediaprint.pipelines.verdicts.obeying import obeyed_plan
 from mediaprint.sources.roots import Sources, as_list, resolve_roots
 from mediaprint.vocabulary import Relation
@@ -46,6 +48,7 @@ def dedup(
     protect: str | Sequence[str] = (),
     prefer: str | Sequence[str] = (),
     drop: str = "same",
+    partial: bool = False,
     min_score: float = 0.0,
     searching: Searching | None = None,
     reading: Reading | None = None,
@@ -63,9 +66,10 @@ def dedup(
     sources, protect, rules = as_list(sources), as_list(protect), rules_in(prefer)
     only = as_list(only) or ([collection] if collection and not sources else [])
     searching, reading, roots = searching or Searching(), reading or Reading(), resolve_roots(sources)
+    wishes = Wishes(Relation(drop), partial or drop == Relation.PARTIAL, min_score)
     target = Lake(spark, lake, create=bool(sources))
     settings: dict[str, Any] = {"sources": sources, "model": model, "collection": collection, "only": only}
-    settings |= {"protect": protect, "prefer": rules, "drop": drop, "min_score": min_score}
+    settings |= {"protect": protect, "prefer": rules, **wishes._asdict()}
     with start_run(target, "dedup", **settings, **asdict(searching), **asdict(reading)) as run:
         collection, chosen = collection or DEFAULT_COLLECTION, target.model(model, pin=True)
         require_collections(target, {*only, *protect} - {collection if sources else None})
@@ -77,13 +81,13 @@ def dedup(
         read_unseen(run, scope, chosen, reading)
         files = target.read("files").where(scope).withColumns({"listed": listed, "protected": _protected(protect)})
         files = with_content(files, fingerprints_of(run, chosen))
-        survey = survey_files(run, Search.of(chosen, searching, explain), files, Relation(drop), min_score)
+        survey = survey_files(run, Search.of(chosen, searching, explain), files, wishes)
         lookups = plan_pairs(run, survey)
         if explain:
             return explain_lookups(run, lookups, survey.new, survey.files)
         compared = compare_contents(run, survey, lookups)
         run.log.summary |= lookups.summary()
-        return _plan(run, survey, compared, order, Relation(drop))
+        return _plan(run, survey, compared, order, wishes.drop)
 
 
 def _plan(run: Run, survey: Survey, compared: Comparison, order: KeeperOrder, drop: Relation) -> DataFrame:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.ddl import column_names
 from mediaprint.engine.frames import among, sized, union_of
 from mediaprint.lake.run import Run
-from mediaprint.lake.tables.dedup import PAIR
+from mediaprint.models.catalog import LOCAL_MODEL
 from mediaprint.pipelines.contents import Size, fingerprints_among, fingerprints_of, sizes_by, with_codes
 from mediaprint.pipelines.dedup.crowds import shortlisted, with_leaders
 from mediaprint.pipelines.dedup.grouping import components
 from mediaprint.pipelines.dedup.preference import KeeperOrder
+from mediaprint.pipelines.dedup.rules import asks_only_for_pictures
+from mediaprint.pipelines.dedup.sides import IDS, PAIR_COLUMNS, as_pairs, each_once, with_sides
 from mediaprint.pipelines.lookup.candidates import candidates
 from mediaprint.pipelines.lookup.code_hits import code_rows
 from mediaprint.pipelines.lookup.comparing import Comparer
@@ -30,8 +31,6 @@ from mediaprint.verify.stills import thresholds as stills
 from mediaprint.verify.video import thresholds as video
 from mediaprint.vocabulary import Relation
 
-PAIR_COLUMNS = column_names(PAIR)
-IDS = ["left_media_id", "right_media_id"]
 # Videos that share less than this of both are a pair, but no group: they may only have an intro in common.
 GROUPING_COVERAGE = 0.45
 LEADERS_PER_CROWD = 3
@@ -40,6 +39,17 @@ LEADERS_PER_CROWD = 3
 def groups_them(min_score: float = 0) -> Column:
     shared = F.coalesce(F.greatest("left_coverage", "right_coverage"), F.lit(1.0))
     return F.col("relation").isNotNull() & (shared >= GROUPING_COVERAGE) & (F.col("score") >= min_score)
+
+
+class Wishes(NamedTuple):
+    drop: Relation
+    partial: bool
+    min_score: float
+
+    @property
+    def is_thorough(self) -> bool:
+        """When edited copies are to go, every candidate in a crowd counts."""
+        return asks_only_for_pictures(self.drop)
 
 
 @dataclass(frozen=True)
@@ -52,8 +62,7 @@ class Survey:
     files: DataFrame
     new: Size
     old: Size
-    is_thorough: bool  # edited copies are to be dropped, so every candidate in a crowd counts
-    min_score: float
+    wishes: Wishes
 
     @property
     def contents(self) -> DataFrame:
@@ -72,21 +81,20 @@ class Comparison(NamedTuple):
     reached: int
 
 
-def survey_files(run: Run, search: Search, files: DataFrame, drop: Relation, min_score: float) -> Survey:
+def survey_files(run: Run, search: Search, files: DataFrame, wishes: Wishes) -> Survey:
     """`files` are `with_content` and `listed`."""
     versions = [tests.THRESHOLDS.version for tests in (stills, video, same)]
     searching = asdict(search.searching) | {"radius": search.radius}
-    settings = json.dumps({"model": search.model.id, **searching, "tests": versions})
-    is_thorough = drop not in (Relation.IDENTICAL, Relation.SAME)
+    settings = json.dumps({"model": search.model.id, **searching, "partial": wishes.partial, "tests": versions})
     stored = run.lake.read("pairs").where(F.col("settings") == settings)
     content = Window.partitionBy("media_id").orderBy("media_id")
     places = {"first": F.row_number().over(content) == 1, "repeated": F.count("*").over(content) > 1}
-    files = run.scratch.materialise(files.join(_compared(stored, is_thorough), "media_id", "left").withColumns(places))
+    files = run.scratch.materialise(
+        files.join(_compared(stored, wishes.is_thorough), "media_id", "left").withColumns(places)
+    )
     sizes = sizes_by(files.where("first"), F.isnull("budget_reached"))
     total = sizes[True] + sizes[False]
-    return Survey(
-        search.narrowed(total, total), settings, stored, files, sizes[True], sizes[False], is_thorough, min_score
-    )
+    return Survey(search.narrowed(total, total), settings, stored, files, sizes[True], sizes[False], wishes)
 
 
 def plan_pairs(run: Run, survey: Survey) -> Lookups:
@@ -126,11 +134,13 @@ def compare_contents(run: Run, survey: Survey, lookups: Lookups) -> Comparison:
     if lookups.joins:
         found = _candidates(run, survey, lookups)
         crowded = crowded.union(found.where("budget_reached").select("query_id", "spared"))
-        wanted = _each_once(found.where("NOT spared")).join(settled.select(IDS), IDS, "anti")
+        wanted = each_once(found.where("NOT spared")).join(settled.select(IDS), IDS, "anti")
         pairs = pairs.unionByName(_verified(run, survey, wanted))
+    if survey.wishes.partial and survey.new.contents:
+        pairs = _with_partial_pairs(run, survey, run.scratch.materialise(pairs))
     crowded = crowded.groupBy(F.col("media_id").alias(IDS[0])).agg(F.max("shortlisted").alias("shortlisted"))
     rows = run.scratch.materialise(union_of(pairs, crowded))
-    is_pair, is_edge = F.col(IDS[1]).isNotNull(), groups_them(survey.min_score)
+    is_pair, is_edge = F.col(IDS[1]).isNotNull(), groups_them(survey.wishes.min_score)
     edges, reached = rows.agg(F.count_if(is_edge), F.count_if(~is_pair)).collect()[0]
     groups = run.scratch.materialise(components(rows.where(is_edge).select(IDS), edges, run.scratch.materialise))
     files = survey.files.join(sized(groups, 2 * edges), "media_id", "left")
@@ -148,7 +158,7 @@ def commit_pairs(run: Run, survey: Survey, compared: Comparison, members: DataFr
     with run.log.phase("commit", "Committing"):
         run.lake.replace("pairs", run.labelled(union_of(pairs, marks).withColumn("settings", F.lit(survey.settings))))
     run.log.summary |= {"compared": survey.new.contents, "budget_reached": compared.reached}
-    return pairs.where(groups_them(survey.min_score))
+    return pairs.where(groups_them(survey.wishes.min_score))
 
 
 def _compared(stored: DataFrame, is_thorough: bool) -> DataFrame:
@@ -162,33 +172,22 @@ def _compared(stored: DataFrame, is_thorough: bool) -> DataFrame:
 def _candidates(run: Run, survey: Survey, lookups: Lookups) -> DataFrame:
     with run.log.phase("join", f"Comparing the codes of {survey.new.contents:,} new contents"):
         found = run.scratch.materialise(candidates(run, lookups))
-        few = None if survey.is_thorough else shortlisted(found, lookups.search)
+        few = None if survey.wishes.is_thorough else shortlisted(found, lookups.search)
         return found.withColumn("spared", F.lit(False)) if few is None else run.scratch.materialise(few)
 
 
 def _verified(run: Run, survey: Survey, found: DataFrame) -> DataFrame:
-    """With the PAIR columns and the lesser id on the left."""
     prints, comparer = fingerprints_of(run, survey.search.model), Comparer(survey.search.model, for_dedup=True)
     verdicts = verify(run, run.scratch.materialise(found), survey.files, prints, comparer, survey.total.contents)
-    lengths = F.transform(
-        "matches", lambda match: F.coalesce(match["query_end_s"] - match["query_start_s"], F.lit(0.0))
-    )
-    longest = (F.array_position(lengths, F.array_max(lengths)) - 1).cast("int")
-    times = [f"{role}_{end}_s" for role in ("query", "reference") for end in ("start", "end")]
-    verdicts = verdicts.withColumns({name: F.get(F.col(f"matches.{name}"), longest) for name in times})
-    columns = {
-        "score": F.array_max("matches.score"),
-        "distance": F.array_min("matches.distance"),
-        "verified": F.array_min("matches.verified"),
-    }
-    names = {"media_id": "id", **{name: name for name in ("coverage", "extra", "start_s", "end_s")}}
-    sources = {(f"left_{new}", f"right_{new}"): (f"query_{old}", f"reference_{old}") for new, old in names.items()}
-    sources["left_in_right", "right_in_left"] = "query_in_reference", "reference_in_query"
-    in_order = F.col("query_id") < F.col("reference_id")
-    for (left, right), (first, second) in sources.items():
-        columns[left] = F.when(in_order, F.col(first)).otherwise(F.col(second))
-        columns[right] = F.when(in_order, F.col(second)).otherwise(F.col(first))
-    return verdicts.withColumns(columns).select(PAIR_COLUMNS)
+    return as_pairs(verdicts)
+
+
+def _with_partial_pairs(run: Run, survey: Survey, pairs: DataFrame) -> DataFrame:
+    from mediaprint.pipelines.partial.verdicts import partial_pairs
+
+    known = pairs.where("relation IS NOT NULL").select(IDS).toDF("query_id", "reference_id")
+    found = as_pairs(partial_pairs(run, survey.search, LOCAL_MODEL, survey.contents, F.isnull("budget_reached"), known))
+    return pairs.join(found.select(IDS), IDS, "anti").unionByName(found)
 
 
 def _with_leaders_pairs(
@@ -200,24 +199,13 @@ def _with_leaders_pairs(
     with_copies = members.join(members.join(with_copies, "media_id", "semi").select("component"), "component", "semi")
     crowded = compared.crowded.select(F.col(IDS[0]).alias("media_id"))
     for _ in range(LEADERS_PER_CROWD):
-        hopeful = members if survey.is_thorough and former is None else with_copies
+        hopeful = members if survey.wishes.is_thorough and former is None else with_copies
         led = run.scratch.materialise(with_leaders(crowded, hopeful, pairs, former, order))
         if led.isEmpty():
             break
         wanted = led.where("query_id != reference_id").withColumn("seeds", F.array().cast("array<array<int>>"))
-        wanted = _with_sides(wanted).join(pairs.select(IDS), IDS, "anti")
+        wanted = with_sides(wanted).join(pairs.select(IDS), IDS, "anti")
         pairs = run.scratch.materialise(pairs.unionByName(_verified(run, survey, wanted)))
         leaders = led.select("reference_id").distinct()
         former = leaders if former is None else former.union(leaders)
     return pairs
-
-
-def _with_sides(found: DataFrame) -> DataFrame:
-    ids = "query_id", "reference_id"
-    return found.withColumns({"left_media_id": F.least(*ids), "right_media_id": F.greatest(*ids)})
-
-
-def _each_once(found: DataFrame) -> DataFrame:
-    """A pair is found from both ends. The shorter video, or else the lesser id, stays as the query."""
-    asked = F.min_by(F.struct("query_id", "reference_id", "seeds"), F.struct("query_s", "query_id")).alias("asked")
-    return _with_sides(found).groupBy(*IDS).agg(asked).select(*IDS, "asked.*")

@@ -16,6 +16,7 @@ from mediaprint.lake.fingerprint_rows import READABLE
 from mediaprint.lake.run import Run
 from mediaprint.pipelines.dedup.keepers import Decision, decide_group
 from mediaprint.pipelines.dedup.preference import KeeperOrder
+from mediaprint.pipelines.dedup.rules import asks_only_for_pictures
 from mediaprint.sources.companions import Companions
 from mediaprint.sources.content import LOCATION
 from mediaprint.sources.homes import LIBRARY
@@ -88,7 +89,7 @@ def _seen_from(own: str, other: str) -> Column:
 
 def _companions(members: DataFrame, drop: Relation) -> DataFrame:
     """Looked up at every run, since a sidecar comes and goes without a change to its picture."""
-    plain = members.where(F.isnull("container") & F.lit(drop in (Relation.IDENTICAL, Relation.SAME)))
+    plain = members.where(F.isnull("container") & F.lit(not asks_only_for_pictures(drop)))
     paths = plain.select("path", F.regexp_replace("path", "[^/]*$", "").alias("folder")).distinct()
     engine = engine_of(members.sparkSession)
     return map_rows(engine.in_order(paths, engine.slots, F.col("folder"), ["path"]), _list_companions, COMPANIONS)

@@ -120,7 +120,7 @@ class Comparer:
             return finding
         if not _are_sound(query, reference):
             return finding | _edited(matches, words.DAMAGED)
-        with _doubting(finding), _original(query.row) as one, _original(reference.row) as other:
+        with _doubting(finding), original(query.row) as one, original(reference.row) as other:
             found = compare_videos(Recording(one, shares[0]), Recording(other, shares[1]), matches)
             finding |= _judged(found.verdict)
             finding |= Finding(query_in_reference=found.first_in_second, reference_in_query=found.second_in_first)
@@ -164,12 +164,12 @@ def _picture(side: _Side) -> Picture:
 def _read_picture(media_id: str, location: tuple[tuple[str, Any], ...]) -> Picture:
     from mediaprint.verify.same.picture import Picture
 
-    with _original(SideRow(media_id=media_id, status=Status.OK, location=dict(location))) as still:
+    with original(SideRow(media_id=media_id, status=Status.OK, location=dict(location))) as still:
         return Picture(still)
 
 
 @contextmanager
-def _original(side: SideRow) -> Iterator[Any]:
+def original(side: SideRow) -> Iterator[Any]:
     """The source, if it still holds the content that was indexed."""
     from mediaprint.media.opening import open_media
 
