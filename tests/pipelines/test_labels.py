@@ -27,7 +27,7 @@ def test_each_differing_column_is_listed_and_each_copy_counted_once(spark, caplo
         ("kept", "label", None, "cat"),
     ]
     assert plan_findings(plan) == {"label_conflicts": 2}
-    assert "in label, owner: 2, of which the plan drops 1" in caplog.text
+    assert "'label' differs from their keeper's: 2, of which 1 are dropped" in caplog.text
 
 
 def test_only_dropped_edits_make_a_keeper_crowded(spark, caplog):

@@ -4,12 +4,15 @@ import base64
 import io
 import shutil
 import tarfile
+from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+import mediaprint
+from mediaprint import MediaprintError, mark
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
@@ -57,13 +60,13 @@ def _member(name, data):
 
 
 @pytest.fixture(scope="module")
-def open_report(spark, folder):
+def browse(spark, folder):
     require_program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
-        def opened(*sections, **settings):
-            write_report(spark, folder / "lake", folder / "page.html", sections, **settings)
+        def opened(lake, *sections, **settings):
+            write_report(spark, lake, folder / "page.html", sections, **settings)
             page = browser.new_page(offline=True)
             page.faults = []
             page.on(
@@ -74,6 +77,11 @@ def open_report(spark, folder):
             return page
 
         yield opened
+
+
+@pytest.fixture(scope="module")
+def open_report(browse, folder):
+    return partial(browse, folder / "lake")
 
 
 @pytest.fixture(scope="module")
@@ -160,9 +168,41 @@ def test_a_sample_is_stated_and_a_lake_without_thumbnails_shows_no_pictures(open
     assert [small.locator(selector).count() for selector in (".group", "img", "#matches")] == [1, 0, 0]
 
 
-def test_a_report_never_overwrites_a_picture(command, folder):
+def test_a_filter_keeps_whole_groups_and_says_what_it_leaves_out(open_report):
+    groups = open_report(where="path LIKE '%gone.png' AND '{x}' != '<i>'")
+    assert [groups.locator(part).count() for part in (".group", ".group .tile", "#matches", "i")] == [1, 3, 0, 0]
+    assert "The matches lack its columns" in groups.locator("#filter").inner_text()
+    matches = open_report(where="reference_start_s > 5")
+    assert [matches.locator(part).count() for part in ("#matches .video", "#matches .pair", "#groups")] == [1, 0, 0]
+    with pytest.raises(MediaprintError, match="SQL condition.*On decisions"):
+        open_report(where="colour = 'red'")
+
+
+def test_labels_regions_and_verdicts_show(spark, browse, tmp_path):
+    picture = photo("astronaut")
+    files = {"a.png": picture, "b.png": picture, "c.png": photo("coffee"), "d.png": photo("coffee")}
+    inset = np.full((700, 900, 3), 200, np.uint8)
+    inset[50:350, 500:800] = np.asarray(Image.fromarray(picture).resize((300, 300)))
+    for name, pixels in (files | {"query.png": inset}).items():
+        (tmp_path / name).write_bytes(encoded(pixels))
+    (tmp_path / "list.csv").write_text("path,label\na.png,pilot\nb.png,<i>cook\nc.png,cup\nd.png,cup\n")
+    mediaprint.dedup(spark, tmp_path / "list.csv", tmp_path / "lake", keep_column="label")
+    mediaprint.match(spark, tmp_path / "query.png", tmp_path / "lake")
+    mark(tmp_path / "lake", "keep", tmp_path / "d.png")
+    page = browse(tmp_path / "lake")
+    assert page.locator("#labels .differs").all_inner_texts() == ["label pilot", "label <i>cook"]
+    assert page.locator("#groups .drop .name").all_inner_texts() == ["b.png"]
+    query = page.locator("#matches .query").first
+    frame, region = (query.locator(part).bounding_box() for part in (".shade", ".region"))
+    assert (region["x"] - frame["x"]) / frame["width"] == pytest.approx(500 / 900, abs=0.05)
+    assert region["height"] / frame["height"] == pytest.approx(300 / 700, abs=0.08)
+
+
+def test_a_report_never_overwrites_a_picture(command, spark, folder):
     code, _, error = command("report", "--lake", folder / "lake", "--output", folder / "media/coffee.png")
-    assert code == 1 and "ends in .html" in error
+    assert code == 1 and "holds pictures" in error
+    with pytest.raises(MediaprintError, match="ends in .html"):
+        write_report(spark, folder / "lake", folder / "plan.csv")
 
 
 def test_a_file_that_matched_a_hash_list_is_withheld(spark, open_report, folder):

@@ -5,6 +5,7 @@ import logging
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import checkpointed
 from mediaprint.lake.tables.labels import LABEL_CONFLICTS
 from mediaprint.vocabulary import Relation
 
@@ -37,15 +38,15 @@ def plan_findings(plan: DataFrame) -> dict[str, int]:
 
 
 def _label_findings(plan: DataFrame) -> dict[str, int]:
-    dropped = F.when(~F.col("keep"), F.col("path"))
-    copies, gone, columns = (
-        label_conflicts(plan).agg(F.count_distinct("path"), F.count_distinct(dropped), F.collect_set("column_name"))
-    ).collect()[0]
-    if copies:
+    conflicts = checkpointed(label_conflicts(plan))
+    by_column = conflicts.groupBy("column_name").agg(
+        F.count_distinct("path"), F.count_distinct(F.when(~F.col("keep"), F.col("path")))
+    )
+    for column, copies, dropped in sorted(by_column.collect()):
         log.warning(
-            "Copies that differ from their keeper in %s: %d, of which the plan drops %d. `label_conflicts` lists them.",
-            ", ".join(sorted(columns)),
+            "Copies whose %r differs from their keeper's: %d, of which %d are dropped. See the table label_conflicts.",
+            column,
             copies,
-            gone,
+            dropped,
         )
-    return {"label_conflicts": copies}
+    return {"label_conflicts": conflicts.select("path").distinct().count()}

@@ -7,6 +7,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import checkpointed
 from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
@@ -86,7 +87,7 @@ def _passing(results: dict[str, DataFrame], where: str) -> dict[str, DataFrame]:
     passing, causes = {}, []
     for name, rows in results.items():
         try:
-            passing[name] = rows.where(where).localCheckpoint()
+            passing[name] = checkpointed(rows.where(where))
         except PySparkException as error:
             causes.append(f"On {name}: {str(error).splitlines()[0]}")
     if not passing:

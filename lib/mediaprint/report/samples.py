@@ -10,7 +10,7 @@ from more_itertools import flatten, map_reduce
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from mediaprint.engine.frames import union_of
+from mediaprint.engine.frames import checkpointed, union_of
 from mediaprint.engine.rows import frame_of
 from mediaprint.lake.lake import Lake
 from mediaprint.pipelines.labels import label_conflicts
@@ -81,7 +81,7 @@ def dedup_sample(plan: DataFrame, passing: DataFrame | None, gallery: Gallery, c
     grouped = plan.where("group_id IS NOT NULL")
     if passing is not None:
         grouped = grouped.join(passing.select("group_id"), "group_id", "semi")
-    grouped = grouped.localCheckpoint()
+    grouped = checkpointed(grouped)
     passing = grouped if passing is None else passing
     dropped = ~F.col("keep")
     groups = grouped.groupBy("group_id").agg(
@@ -134,7 +134,7 @@ def match_sample(matches: DataFrame, gallery: Gallery, count: int) -> MatchSampl
     """Pairs of files, each with its longest segments."""
     is_timed = F.coalesce("query_start_s", "reference_start_s").isNotNull()
     sums = F.max(is_timed).alias("timed"), F.max("score").alias("best"), F.min("verified").alias("is_verified")
-    pairs = matches.groupBy(*PAIR_KEYS).agg(*sums, F.min("relation").alias("relation")).localCheckpoint()
+    pairs = checkpointed(matches.groupBy(*PAIR_KEYS).agg(*sums, F.min("relation").alias("relation")))
     by_chance, half = (F.xxhash64("query_path"), F.desc("best"), "reference_path"), -(-count // 2)
     samples = {
         "pictures": (pairs.where("NOT timed"), by_chance, count),
@@ -144,7 +144,8 @@ def match_sample(matches: DataFrame, gallery: Gallery, count: int) -> MatchSampl
     chosen = {name: rows_of(rows.orderBy(*order).limit(size)) for name, (rows, order, size) in samples.items()}
     segments = _longest_segments(matches, flatten(chosen.values()))
     cards = {name: [gallery.add_pair(segments[_paths(row)], ROLES) for row in rows] for name, rows in chosen.items()}
-    return MatchSample(*pairs.agg(F.count_if(~F.col("timed")), F.count_if("timed")).collect()[0], **cards)
+    stills, timed = pairs.agg(F.count_if(~F.col("timed")), F.count_if("timed")).collect()[0]
+    return MatchSample(stills, timed, **cards)
 
 
 _paths = itemgetter("query_path", "reference_path")

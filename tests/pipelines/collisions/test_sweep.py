@@ -71,14 +71,19 @@ def test_long_films_give_several_segments_and_no_file_is_both_trained_and_tested
 
 @pytest.mark.parametrize(
     "false_candidates, recall, expected",
-    [((900, 0.8, 0.1, 0.01), 0.96, "b"), ((900, 50, 22, 20), 0.96, "in use"), ((9, 5, 2, 1), 0.5, "d")],
+    [
+        ((900, 0.8, 0.1, 0.01), 0.96, "b"),
+        ((900, 50, 22, 20), 0.96, "in use"),
+        ((9, 5, 2, 1), 0.5, "d"),
+        ((9e5, 5e5, 2e5, 1e5), 0.96, "d"),
+    ],
 )
 def test_the_shortest_code_that_is_good_enough_is_recommended(false_candidates, recall, expected):
     models = zip(("a", "b", "in use", "d"), (32, 64, 256, 256), false_candidates, strict=True)
     choices = [Choice(name, "svd", bits, 5, recall, n, n / 2, 2 * n, False, 1, 1, True) for name, bits, n in models]
     best = recommended(choices, goal := Goal(1e6, 0.95, "a million"), "in use")
     assert best.model == expected
-    assert advice(choices, best, goal).startswith("Nothing reaches 95%") == (recall < 0.95)
+    assert advice(choices, best, goal).startswith("Nothing gives 95%") == (expected == "d")
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,10 @@ def nearest_distances(
 ) -> np.ndarray:
     """The least distance between each run of left codes and each run of right codes. No run is empty."""
     result = np.empty((len(left_starts), len(right_starts)), np.int16)
-    bounds = (
+    left_bounds, right_bounds = (
         np.append(starts, len(codes)).astype(np.int64) for starts, codes in ((left_starts, left), (right_starts, right))
     )
-    _fill_nearest(as_words(left), as_words(right).T.copy(), *bounds, result)
+    _fill_nearest(as_words(left), as_words(right).T.copy(), left_bounds, right_bounds, result)
     return result
 
 

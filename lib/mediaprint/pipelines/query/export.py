@@ -10,7 +10,6 @@ from mediaprint.engine.ddl import quoted_name
 from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Location
-from mediaprint.pipelines.query.files import as_json as as_json
 from mediaprint.pipelines.query.files import write_rows
 from mediaprint.sources.destinations import EXPORT_MARKER, check_destination, file_format
 from mediaprint.storage.store import canonical, store_of, write_bytes

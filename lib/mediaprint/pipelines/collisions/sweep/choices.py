@@ -11,6 +11,7 @@ from mediaprint.wording import rounded
 
 # Verifying one false candidate costs about as much as fingerprinting the file that met it.
 AFFORDABLE_CANDIDATES = 1.0
+USABLE_SHARE = 0.01  # a look-up that meets more of the corpus than this is no search
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Goal:
     items: float  # pictures, or segments of video
     recall: float
     size: str  # in words
+
+    @property
+    def usable_candidates(self) -> float:
+        return max(AFFORDABLE_CANDIDATES, USABLE_SHARE * self.items)
 
 
 class Choice(NamedTuple):
@@ -67,9 +72,13 @@ def recommended(choices: Sequence[Choice], goal: Goal, in_use: str) -> Choice:
 
     At one length the model in use comes first, since another means indexing again.
     """
-    chosen = [choice for choice in choices if choice.chosen]
-    if not (reaching := [choice for choice in chosen if choice.recall >= goal.recall]):
-        return max(chosen, key=lambda choice: (choice.recall, -choice.false_candidates))
+    reaching = [
+        each
+        for each in choices
+        if each.chosen and each.recall >= goal.recall and each.false_candidates <= goal.usable_candidates
+    ]
+    if not reaching:
+        return _best_of_the_cheap(choices)
     fewest = min(reaching, key=lambda choice: choice.planned_candidates)
     is_cheap = fewest.planned_candidates <= AFFORDABLE_CANDIDATES
     bar = AFFORDABLE_CANDIDATES if is_cheap else fewest.false_candidates_high
@@ -77,27 +86,30 @@ def recommended(choices: Sequence[Choice], goal: Goal, in_use: str) -> Choice:
     return min(good, key=lambda choice: (choice.bits, choice.model != in_use, choice.planned_candidates))
 
 
-def advice(choices: Sequence[Choice], best: Choice, goal: Goal) -> str:
-    if best.recall >= goal.recall:
-        sentences = [f"For {_percent(goal.recall)} recall among {goal.size}, use {_described(best)}."]
-    else:
-        sentences = [f"Nothing reaches {_percent(goal.recall)} recall. The nearest is {_described(best)}."]
-    sentences.append(
-        f"A look-up meets {rounded(best.false_candidates)} false candidates "
-        f"({rounded(best.false_candidates_low)} to {rounded(best.false_candidates_high)})."
+def _best_of_the_cheap(choices: Sequence[Choice]) -> Choice:
+    """The greatest recall at one false candidate a look-up, or at fewer than the sample can measure."""
+    cheap = [each for each in choices if each.extrapolated or each.false_candidates <= AFFORDABLE_CANDIDATES]
+    return max(
+        cheap or [min(choices, key=lambda each: each.false_candidates)],
+        key=lambda each: (each.recall, -each.bits, -each.radius),
     )
-    if best.extrapolated:
-        sentences.append("That is extrapolated, since the sample has hardly a pair so near: plan with the upper end.")
-    affordable = [choice for choice in choices if choice.planned_candidates <= AFFORDABLE_CANDIDATES]
-    if best.planned_candidates > AFFORDABLE_CANDIDATES and affordable:
-        other = max(affordable, key=lambda choice: (choice.recall, -choice.bits, -choice.radius))
-        sentences.append(f"With at most one, the best is {_described(other)}.")
-    return " ".join(sentences)
+
+
+def advice(choices: Sequence[Choice], best: Choice, goal: Goal) -> str:
+    wanted = f"{100 * goal.recall:g}% recall among {goal.size}"
+    if best.recall < goal.recall or best.false_candidates > goal.usable_candidates:
+        return f"Nothing gives {wanted} without meeting over 1% of the corpus. Instead, use {_described(best)}."
+    cheap = _best_of_the_cheap(choices)
+    saves = (
+        cheap.recall < best.recall and cheap.planned_candidates < best.planned_candidates / 2 > AFFORDABLE_CANDIDATES
+    )
+    return f"For {wanted}, use {_described(best)}." + f" A cheaper choice is {_described(cheap)}." * saves
 
 
 def _described(choice: Choice) -> str:
-    return f"{choice.model} ({choice.bits} bits) at radius {choice.radius}, which finds {choice.recall:.1%}"
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:g}%"
+    low, high = rounded(choice.false_candidates_low), rounded(choice.false_candidates_high)
+    cost = f"up to {high}" if choice.extrapolated else f"{rounded(choice.false_candidates)} ({low} to {high})"
+    return (
+        f"{choice.model} ({choice.bits} bits) at radius {choice.radius}: "
+        f"it finds {choice.recall:.1%} of edited copies, with {cost} false candidates a look-up"
+    )

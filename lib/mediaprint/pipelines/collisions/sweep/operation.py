@@ -38,14 +38,14 @@ def run_sweep(
         _check_name(run, sweep.name)
     population = population_of(run, features, size, collection, keep_copies)
     is_video, sizes = population.kind == "video", SIZES[population.kind]
-    scale = size.scale(population.count, population.hours, 0 if is_video else population.count) or 1
+    scale = size.scale(population.size, population.hours, 0 if is_video else population.size) or 1
     with run.log.phase("read", "Reading and editing a sample"):
         studied = read_sample(
             population.files, features, judge, sizes._replace(sample=sweep.sample or sizes.sample), methods
         )
         testing = studied.testing if keep_copies else without_copies(judge, studied.testing, is_video)
         _check_sample(studied._replace(testing=testing))
-    hours, images = (scale * population.hours, 0.0) if is_video else (0.0, scale * population.count)
+    hours, images = (scale * population.hours, 0.0) if is_video else (0.0, scale * population.size)
     items = 3600 * hours / np.mean([item.seconds for item in testing]) if is_video else images
     goal = Goal(
         float(items),
@@ -106,7 +106,7 @@ def _check_sample(studied: Studied) -> None:
 
 
 def _store(run: Run, choices: Sequence[Choice], best: Choice, shared: dict[str, object], words: str) -> DataFrame:
-    marks = {"recommended": True, "advice": words}
+    marks = {"recommended": True, "chosen": True, "advice": words}
     rows = (shared | choice._asdict() | (marks if choice is best else {"recommended": False}) for choice in choices)
     frame = frame_of(run.lake.spark, (row | {"run_id": run.log.id} for row in rows), TABLES["collision_sweeps"])
     run.lake.append("collision_sweeps", frame)

@@ -21,7 +21,7 @@ class Population(NamedTuple):
 
     kind: str
     files: DataFrame
-    count: int
+    size: int
     hours: float
     known_copies: int
 
