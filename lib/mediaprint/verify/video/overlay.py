@@ -13,6 +13,7 @@ from mediaprint.media.sketches import SIDE
 from mediaprint.media.thumbnails import resized
 
 Cells = tuple[int, int, int, int]  # left, top, right and bottom in a grid of SIDE x SIDE; the last two are exclusive
+ALL_CELLS: Cells = (0, 0, SIDE, SIDE)
 
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3)
 _MOST_DRIFT = 0.25  # by which refining may change a warp
@@ -26,7 +27,7 @@ class Overlay:
     frame: np.ndarray
     warp: np.ndarray
 
-    def refined(self, cells: Cells = (0, 0, SIDE, SIDE)) -> "Overlay":
+    def refined(self, cells: Cells = ALL_CELLS) -> "Overlay":
         """Moved to where those cells of the keyframe fit best."""
         keyframe, frame = (_levelled(picture) for picture in self._at_one_scale)
         left, top, right, bottom = (np.array(cells) * (keyframe.shape[::-1] * 2) / SIDE).round().astype(int)
@@ -43,10 +44,7 @@ class Overlay:
 
     @cached_property
     def inside(self) -> np.ndarray:
-        """Per cell, whether the frame reaches over nearly all of it."""
-        across, down = np.meshgrid(*[(np.arange(2 * SIDE) // 2 + np.tile([0.2, 0.8], SIDE)) / SIDE] * 2)
-        points = self.warp[:2] @ np.stack([across.ravel(), down.ravel(), np.ones(across.size)])
-        return ((points >= 0) & (points <= 1)).reshape(2, SIDE, 2, SIDE, 2).all(axis=(0, 2, 4))
+        return cells_inside(self.warp)
 
     @cached_property
     def votes(self) -> np.ndarray:
@@ -54,7 +52,11 @@ class Overlay:
         correlation, weight = self._agreement
         return np.maximum(correlation - _AGREEING, -_AGREEING) * weight
 
-    def likeness(self, cells: Cells) -> float:
+    @property
+    def support(self) -> float:
+        return float(np.maximum(self.votes, 0).sum())
+
+    def likeness(self, cells: Cells = ALL_CELLS) -> float:
         """The mean correlation of the detail in those cells."""
         left, top, right, bottom = cells
         correlation, weight = (values[top:bottom, left:right] for values in self._agreement)
@@ -73,6 +75,13 @@ class Overlay:
         """The finer of the two is shrunk to the other's resolution."""
         scale = magnification(self.warp, self.keyframe.shape, self.frame.shape)
         return _shrunk(self.keyframe, max(scale, 0.4)), _shrunk(self.frame, 1 / scale)
+
+
+def cells_inside(warp: np.ndarray) -> np.ndarray:
+    """Per cell, whether the frame reaches over nearly all of it."""
+    across, down = np.meshgrid(*[(np.arange(2 * SIDE) // 2 + np.tile([0.2, 0.8], SIDE)) / SIDE] * 2)
+    points = warp[:2] @ np.stack([across.ravel(), down.ravel(), np.ones(across.size)])
+    return ((points >= 0) & (points <= 1)).reshape(2, SIDE, 2, SIDE, 2).all(axis=(0, 2, 4))
 
 
 def best_cells(votes: np.ndarray, inside: np.ndarray) -> Cells:

@@ -63,7 +63,7 @@ class VideoPair:
         if geometry.likeness(*paired, best) < THRESHOLDS.worth_fitting:
             return []
         # In a pan, one pair of frames cannot tell a shift in time from one in space, so the plainest guess stays in.
-        comparison, fit, _ = self._aligner.fit_sketches([guesses[0], best], seed.query_s, seed.reference_s, any_speed)
+        comparison, fit = self._aligner.fit_sketches([guesses[0], best], seed.query_s, seed.reference_s, any_speed)
         return self._aligner.segments(comparison, fit)
 
     def _code_tracks(self, hit: Hit) -> tuple[CodeTrack, CodeTrack]:

@@ -52,7 +52,7 @@ class Aligner:
 
     def fit_sketches(
         self, options: list[geometry.Placements], query_s: float, reference_s: float, any_speed: bool
-    ) -> tuple[Comparison, Fit, geometry.Placements]:
+    ) -> tuple[Comparison, Fit]:
         """Fit a line under each placement of the frames. Along the best line, place them and fit it again."""
 
         def tried(placements: geometry.Placements, pace: float) -> tuple[float, float, Fit, geometry.Placements]:
@@ -71,7 +71,7 @@ class Aligner:
         paired = self.query.sketches_at(ticks * STEP_S), self.reference.sketches_at(line.at(ticks) * STEP_S * pace)
         placements = geometry.refined(*paired, placements)
         comparison = self._placed(placements, pace, geometry.balance(*paired, placements))
-        return comparison, comparison.fit_near(query_s, line.reference * STEP_S * pace), placements
+        return comparison, comparison.fit_near(query_s, line.reference * STEP_S * pace)
 
     def segments(self, comparison: Comparison, fit: Fit) -> list[Segment]:
         """The segment along this line, and the one at equal times if that fits as well."""

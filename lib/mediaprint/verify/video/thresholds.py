@@ -31,7 +31,6 @@ class Thresholds:
 
     by_sketches: Standards = Standards(((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
     by_codes: Standards = Standards(((0.5, 0.35), (0.62, 0.22)), 0.85)
-    by_region: Standards = Standards(((0.5, 0.58), (0.6, 0.5), (0.92, 0.38)), 0.85)
     unlike: float = 0.4  # the likeness of looks that is evidence neither way
     worth_fitting: float = 0.45  # the likeness of a seed's two frames
     calm: float = 0.3  # below this mean activity, motion is too faint to confirm anything
@@ -42,6 +41,7 @@ class Thresholds:
     rival_margin: float = 0.05  # of the score, by which a second place of the same footage may fall short
 
     least_region: float = 0.22  # the share of either picture that two videos must have in common
+    largest_moving_crop: float = 0.75  # of the reference's picture
     # The likeness of keyframes: at an anchor; in the region of a segment that moves; in all of one that does not.
     worth_sketching: float = 0.45
     moving_region: float = 0.5
