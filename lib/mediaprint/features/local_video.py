@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 
 from mediaprint.features.gradient_video import RATE, SLACK_S
+from mediaprint.features.local import Density
 from mediaprint.media.keyframes import Keyframes
 from mediaprint.media.video import Video
 
 QUERY_SIDE = 384  # pixels along a query's frame, of which an inset has a third
+QUERY_FRAME = Density(288, 600, 8, 0.85)  # closer than a still is looked at: frames are soft, and never quite the same
 # Samples from one query picture to the next. With keyframes 2 s apart, one in any three is then met within 1/8 s.
 _STRIDE = 3
 _UNCHANGED = 2  # grey levels, on average over a sixteenth of the picture

@@ -25,6 +25,11 @@ class QueryFrames:
         for number in range(int(start_s // PIECE_S), math.ceil(end_s / PIECE_S)):
             yield from (frame for frame in self._piece(number) if start_s <= frame.time_s < end_s)
 
+    def at(self, time_s: float) -> Frame | None:
+        """The sample that is due in this quarter of a second."""
+        due_s = math.floor(time_s * RATE) / RATE
+        return next(self.between(due_s, due_s + 1 / RATE), None)
+
     def closest(
         self, picture: np.ndarray, warp: np.ndarray, near_s: float, within_s: float
     ) -> tuple[float, Overlay] | None:

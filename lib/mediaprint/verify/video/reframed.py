@@ -74,7 +74,7 @@ class ReframedPair:
 
     def seeds(self) -> Iterator[Seed]:
         """Piece by piece of the query, so that each is decoded once, and the most keypoints first."""
-        seeds = [Seed(*one[:2], int(one.reference_s), -one.inliers, row) for row, one in enumerate(self._anchors)]
+        seeds = [Seed(*one[:2], row, -one.inliers, row) for row, one in enumerate(self._anchors)]
         return iter(sorted(seeds, key=lambda seed: (seed.query_s // PIECE_S, seed.distance)))
 
     def grow(self, seed: Seed, any_speed: bool) -> list[Found]:
@@ -130,12 +130,12 @@ class ReframedPair:
     def _regions(self, view: View, segment: Segment) -> tuple[Region, Region] | None:
         """If the segment's keyframes bear it out. Where nothing moves, all that the frames share has to agree."""
         overlays = list(self._overlays(view, segment))
+        if segment.calm and np.mean([overlay.likeness() for overlay in overlays] or 0) < THRESHOLDS.calm_region:
+            return None
+        # In quick footage no sample may come near enough to a keyframe, so the motion can speak for itself.
+        overlays = [overlay for overlay in overlays if overlay.likeness(view.cells) >= THRESHOLDS.moving_region]
         if not overlays:
-            return None
-        if segment.calm and np.mean([overlay.likeness() for overlay in overlays]) < THRESHOLDS.calm_region:
-            return None
-        if np.mean([overlay.likeness(view.cells) for overlay in overlays]) < THRESHOLDS.moving_region:
-            return None
+            return view.regions() if segment.score >= THRESHOLDS.convincing_region else None
         if view.marks:
             places = [View(view.box, best_cells(one.inside * 1.0, one.inside), one.warp).regions() for one in overlays]
             return _around(np.array(places)[:, 0]), _around(np.array(places)[:, 1])
@@ -162,7 +162,9 @@ def _around(regions: np.ndarray) -> Region:
 
 def _joined(first: Match, second: Match) -> list[Match]:
     """A crop that travels far is found in pieces, which make one match if the second goes on where the first ends."""
-    times = np.array([[one.query_start_s, one.query_end_s, one.reference_start_s, one.reference_end_s] for one in (first, second)])
+    times = np.array(
+        [[one.query_start_s, one.query_end_s, one.reference_start_s, one.reference_end_s] for one in (first, second)]
+    )
     speed = first.speed or 1.0
     ends, starts = (times[0, 3], times[1, 2]) if speed > 0 else (times[0, 2], times[1, 3])
     gap_s = times[1, 0] - times[0, 1]

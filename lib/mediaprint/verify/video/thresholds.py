@@ -46,10 +46,16 @@ class Thresholds:
     worth_sketching: float = 0.45
     moving_region: float = 0.5
     calm_region: float = 0.75
+    convincing_region: float = 0.62  # the score of a segment that needs no keyframe
 
     # The likeness that a still needs with equal codes, and with codes at the edge of the radius.
     still_look: tuple[float, float] = (0.72, 0.97)
     unverified_still: float = 0.5  # the share of the radius that it may be away when there is no thumbnail
+    still_part: float = 0.55  # of all that a still and a keyframe share, which has to agree
+    still_region_look: float = 0.87  # the likeness of that region to a sketch; and then either
+    still_keyframe: float = 0.65  # this likeness to the keyframe,
+    nearer_sketch: float = 0.6  # or this share of the shortfall that the keyframe's own sketch has
+    still_shown: float = 0.75  # of its likeness at an anchor, down to which a photo in a video is followed
 
     card_crowd: int = 8  # an opening or ending that this many files share is one, whatever it shows
     card_at_both_edges: Drawn = Drawn(30.0, 0.5, 0.35, 0.1)

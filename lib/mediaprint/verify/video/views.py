@@ -33,11 +33,15 @@ class View:
         return onto(*self.box) @ onto(*np.array(self.cells) / SIDE)
 
     @property
+    def share(self) -> float:
+        left, top, right, bottom = self.cells
+        return (right - left) * (bottom - top) / SIDE**2
+
+    @property
     def is_large(self) -> bool:
         """A shared logo, ticker or toolbar is a small part of both pictures."""
         left, top, right, bottom = self.cells
-        share = (right - left) * (bottom - top) / SIDE**2
-        shares = share, share * abs(np.linalg.det(self.warp))
+        shares = self.share, self.share * abs(np.linalg.det(self.warp))
         return min(right - left, bottom - top) >= 3 and max(shares) >= THRESHOLDS.least_region
 
     @property
