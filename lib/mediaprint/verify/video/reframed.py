@@ -48,7 +48,7 @@ def align_regions(
     known: Sequence[Match] = (),
 ) -> list[Match]:
     """One match per shared segment, apart from those `known` as whole frames. `video` is the query's file."""
-    pair = ReframedPair(model, query, video, reference, [one for one in anchors if not lies_in(one.query_s, known)])
+    pair = ReframedPair(model, query, video, reference, anchors)
     matches: list[Match] = []
     for segment, match in shared_segments(pair, 0):
         if np.mean(lies_in(segment.query_s, known)) < 0.5 and not is_card(segment, pair.query, pair.reference):
@@ -64,7 +64,7 @@ def lies_in(times: np.ndarray | float, matches: Sequence[Match]) -> np.ndarray:
 
 class ReframedPair:
     def __init__(
-        self, model: Model, query: Fingerprint, video: Video, reference: Fingerprint, anchors: list[Anchor]
+        self, model: Model, query: Fingerprint, video: Video, reference: Fingerprint, anchors: Sequence[Anchor]
     ) -> None:
         self.query, self.reference = Timeline(model, query), Timeline(model, reference)
         self._anchors = sorted(anchors, key=lambda anchor: anchor[:2])

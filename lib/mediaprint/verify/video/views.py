@@ -91,6 +91,6 @@ class View:
 
 
 def is_crop(warp: np.ndarray) -> bool:
-    """Whether the whole frame lies well within the keyframe. That of another take, from a camera that moves, does not."""
+    """Whether the whole frame lies well within the keyframe. That of another take of the scene does not."""
     corners = np.linalg.solve(warp, [[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]])[:2]
     return bool(np.abs(corners - 0.5).max() < 0.56 and abs(np.linalg.det(warp)) > 1 / THRESHOLDS.largest_moving_crop)
