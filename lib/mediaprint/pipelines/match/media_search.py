@@ -78,7 +78,7 @@ class MediaSearch:
         references = Side(self.references.select("media_id"), self.reference_size)
         stills = verdicts.where("relation IS NOT NULL AND query_coverage IS NULL AND reference_coverage IS NULL")
         skipped = stills.select("query_id", "reference_id")
-        return partial_verdicts(self.run, self.lookups.search, model, queries, references, files, skipped)
+        return partial_verdicts(self.run, self.lookups.search, model, queries, references, files, skipped, verdicts)
 
     def _with_files(self, related: DataFrame) -> DataFrame:
         """A row for each pair of files, from one for each pair of contents."""

@@ -16,6 +16,7 @@ from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.lookup.verifying import VERDICT
 from mediaprint.pipelines.partial.references import complete_local_codes, local_model
 from mediaprint.pipelines.partial.search import PartialSearch, Side
+from mediaprint.pipelines.partial.video import video_verdicts
 
 log = logging.getLogger(__name__)
 IDS = ["query_id", "reference_id"]
@@ -29,9 +30,19 @@ class Partials(NamedTuple):
 
 
 def partial_verdicts(
-    run: Run, search: Search, model: str, queries: Side, references: Side, files: DataFrame, skipped: DataFrame
+    run: Run,
+    search: Search,
+    model: str,
+    queries: Side,
+    references: Side,
+    files: DataFrame,
+    skipped: DataFrame,
+    whole: DataFrame | None = None,
 ) -> Partials | None:
-    """`files` has both sides' files, and whether each is `listed`. Pairs in `skipped` are not looked at."""
+    """`files` has both sides' files, and whether each is `listed`. Pairs in `skipped` are not looked at.
+
+    Nor are the segments of video that the verdicts on `whole` frames have.
+    """
     if not queries.size.contents or not references.size.contents:
         return None
     if not run.lake.keeps_thumbnails():
@@ -41,6 +52,10 @@ def partial_verdicts(
     complete_local_codes(run, local, prints, references.contents)
     found = PartialSearch(run, local, prints, search.searching.budget).find(queries, references, skipped)
     verdicts = _of_stills(found.findings.where("warp IS NULL"))
+    if queries.size.videos or references.size.videos:
+        anchors = found.findings.where("warp IS NOT NULL")
+        videos = video_verdicts(run, search.model, anchors, whole, files, references.size.contents)
+        verdicts = union_of(verdicts, videos)
     return Partials(verdicts, found.unread)
 
 
