@@ -14,7 +14,7 @@ SIZE, RATE = (256, 160), 12
 
 
 def film(name, seconds=8, take=0):
-    return footage(name, seconds, take, RATE, size=SIZE)
+    return footage(name, seconds, take, RATE, sway=0.35, size=SIZE)
 
 
 def each(change, *clips):

@@ -10,7 +10,7 @@ from mediaprint.media.video import Video
 from mediaprint.models.model import Model
 from mediaprint.verify.stills.partial import shared_part
 from mediaprint.verify.video import sketch_geometry as geometry
-from mediaprint.verify.video.overlay import Overlay, best_cells
+from mediaprint.verify.video.overlay import ALL_CELLS, Overlay, best_cells
 from mediaprint.verify.video.query_frames import PIECE_S, QueryFrames
 from mediaprint.verify.video.reframed import Anchor, lies_in
 from mediaprint.verify.video.thresholds import THRESHOLDS
@@ -50,7 +50,7 @@ def _moment_near(still: np.ndarray, video: Timeline, anchor: Anchor) -> Match | 
         return None
     box = geometry.onto(*view.box)
     moved = np.linalg.inv(box) @ placements[0] @ np.linalg.inv(placements[1]) @ box
-    regions = replace(view, warp=view.warp @ moved).regions()
+    regions = View(view.box, ALL_CELLS if view.cells == whole.cells else view.cells, view.warp @ moved).regions()
     return Match(min(likeness, 1.0), anchor.distance, True, None, None, time_s, time_s, *regions)
 
 

@@ -83,7 +83,8 @@ class View:
 
     def regions(self) -> tuple[Region, Region]:
         """In the query's frame and in the reference's. Where the cells end with the frame, its exact edge is taken."""
-        whole = np.array(self.cells) == best_cells(np.ones((SIDE, SIDE)), cells_inside(self.warp))
+        inward = (np.array(self.cells) - best_cells(np.ones((SIDE, SIDE)), cells_inside(self.warp))) * (1, 1, -1, -1)
+        whole = inward <= 1
         part = onto(*np.where(whole, (0, 0, 1, 1), np.array(self.cells) / SIDE))
         in_query, in_part = shared_regions(self.warp @ part)
         corners = onto(*self.box) @ part @ np.array([in_part[::2], in_part[1::2], (1, 1)])
