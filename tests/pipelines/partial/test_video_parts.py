@@ -54,7 +54,7 @@ def rows(spark, tmp_path_factory):
         "queries/photo.mp4": edits.joined(
             [part(other, 0, 1), each(with_inset, other, shown), part(other, 3, 4)], each(with_inset, other, other)
         ),
-        "queries/still.png": astronaut.frames[4 * RATE + 3][20:130, 90:240],
+        "queries/still.png": astronaut.frames[4 * RATE + 3][:140, 10:170],
     }
     for name, media in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -97,5 +97,5 @@ def test_a_video_finds_a_photo_for_as_long_as_it_is_shown(rows):
 
 
 def test_a_cropped_still_finds_its_moment(rows):
-    region = 90 / 256, 20 / 160, 240 / 256, 130 / 160
+    region = 10 / 256, 0, 170 / 256, 140 / 160
     assert_row(rows["still"]["astronaut"], (None, None, 4.25, 4.25), (0, 0, 1, 1), region)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mediaprint.fingerprint import Match
 from mediaprint.verify.video import sketch_geometry as geometry
-from mediaprint.verify.video.lines import Comparison, Fit, Line, motion_agreement
+from mediaprint.verify.video.lines import REACH, Comparison, Fit, Line, motion_agreement
 from mediaprint.verify.video.thresholds import THRESHOLDS, Standards
 from mediaprint.verify.video.timeline import Timeline
 from mediaprint.verify.video.tracks import STEP_S, Track
@@ -17,6 +17,7 @@ from mediaprint.verify.video.tracks import STEP_S, Track
 _OTHER_PACES = (0.625, 1.6, -1.0, -0.625, -1.6)
 _OTHER_REACH = 32  # ticks. Only footage that moves can show another pace, and its seeds lie close
 _CONVINCING = 0.85  # an agreement of motion after which no other pace is tried
+_POLISHES = 3
 _OTHER_PACE_COST = 0.03  # of the evidence
 
 
@@ -44,6 +45,16 @@ class Segment:
         return Match(self.score, distance, verified, *self.query, *self.reference, speed=self.speed)
 
 
+class _Attempt(NamedTuple):
+    comparison: Comparison
+    fit: Fit
+    placements: geometry.Placements
+
+
+def _worth(attempt: _Attempt) -> float:
+    return attempt.fit.evidence * (1 if attempt.comparison.reference.pace == 1 else 1 - _OTHER_PACE_COST)
+
+
 @dataclass(frozen=True)
 class Aligner:
     query: Timeline
@@ -53,25 +64,33 @@ class Aligner:
     def fit_sketches(
         self, options: list[geometry.Placements], query_s: float, reference_s: float, any_speed: bool
     ) -> tuple[Comparison, Fit]:
-        """Fit a line under each placement of the frames. Along the best line, place them and fit it again."""
+        """Fit a line under each placement of the frames, at the usual pace and, if that is not convincing, at others."""
+        best = self._polished(max((self._tried(one, 1.0, query_s, reference_s) for one in options), key=_worth))
+        if any_speed and best.fit.motion < _CONVINCING:
+            others = (self._tried(*choice, query_s, reference_s) for choice in product(options, _OTHER_PACES))
+            best = max(best, self._polished(max(others, key=_worth)), key=_worth)
+        return best.comparison, best.fit
 
-        def tried(placements: geometry.Placements, pace: float) -> tuple[float, float, Fit, geometry.Placements]:
-            comparison = self._placed(placements, pace)
-            if pace == 1:
-                fit = comparison.fit_near(query_s, reference_s)
-                return fit.evidence, pace, fit, placements
-            fit = comparison.fit_near(query_s, reference_s, _OTHER_REACH)
-            return (1 - _OTHER_PACE_COST) * fit.evidence, pace, fit, placements
+    def _tried(self, placements: geometry.Placements, pace: float, query_s: float, reference_s: float) -> _Attempt:
+        comparison = self._placed(placements, pace)
+        fit = comparison.fit_near(query_s, reference_s, REACH if pace == 1 else _OTHER_REACH)
+        return _Attempt(comparison, fit, placements)
 
-        fits = [tried(placements, 1.0) for placements in options]
-        if any_speed and max(fit.motion for _, _, fit, _ in fits) < _CONVINCING:
-            fits += [tried(*choice) for choice in product(options, _OTHER_PACES)]
-        _, pace, (line, _, _), placements = max(fits, key=lambda fit: fit[0])
-        ticks = line.query + np.arange(-16, 17, 4)
-        paired = self.query.sketches_at(ticks * STEP_S), self.reference.sketches_at(line.at(ticks) * STEP_S * pace)
-        placements = geometry.refined(*paired, placements)
-        comparison = self._placed(placements, pace, geometry.balance(*paired, placements))
-        return comparison, comparison.fit_near(query_s, line.reference * STEP_S * pace)
+    def _polished(self, attempt: _Attempt) -> _Attempt:
+        """Place the frames along the line and fit it again. In a pan each of the two corrects the other a little."""
+        pace = attempt.comparison.reference.pace
+        for number in range(_POLISHES):
+            line = attempt.fit.line
+            ticks = line.query + np.arange(-16, 17, 4)
+            paired = self.query.sketches_at(ticks * STEP_S), self.reference.sketches_at(line.at(ticks) * STEP_S * pace)
+            placements = geometry.refined(*paired, attempt.placements)
+            comparison = self._placed(placements, pace, geometry.balance(*paired, placements))
+            reach = REACH if pace == 1 and not number else _OTHER_REACH
+            fit = comparison.fit_near(line.query * STEP_S, line.reference * STEP_S * pace, reach)
+            attempt = _Attempt(comparison, fit, placements)
+            if fit.line == line:
+                break
+        return attempt
 
     def segments(self, comparison: Comparison, fit: Fit) -> list[Segment]:
         """The segment along this line, and the one at equal times if that fits as well."""
