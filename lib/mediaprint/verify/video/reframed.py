@@ -16,17 +16,17 @@ from mediaprint.media.video import Video
 from mediaprint.models.model import Model
 from mediaprint.verify.video.cards import is_card
 from mediaprint.verify.video.growth import Found, Seed, shared_segments
-from mediaprint.verify.video.overlay import Overlay, best_cells
+from mediaprint.verify.video.overlay import Overlay, best_cells, cells_inside
 from mediaprint.verify.video.query_frames import PIECE_S, QueryFrames
 from mediaprint.verify.video.segments import Aligner, Segment
 from mediaprint.verify.video.thresholds import THRESHOLDS
 from mediaprint.verify.video.timeline import Timeline
-from mediaprint.verify.video.views import Mark, View, is_crop
+from mediaprint.verify.video.views import Mark, View, is_crop, within_reference
 
 _ASTRAY_S = 0.8  # how far an anchor's frame may lie from the one that its keyframe shows
 _FIRST_REACH_S, _WIDENING = 10.0, 4
 _CHECKED_KEYFRAMES = 4
-_SAME_BOX = 0.03
+_SAME_BOX = _DISPLACED = 0.03  # of the picture
 
 
 class Anchor(NamedTuple):
@@ -82,6 +82,10 @@ class ReframedPair:
             return []
         query_s, view = settled
         found = self._found(view, query_s, seed)
+        if np.abs((warp := within_reference(view.warp)) - view.warp).max() > _DISPLACED:
+            inside = cells_inside(warp)
+            moved = View(view.box, best_cells(inside * 1.0, inside), warp)
+            found = max(found, self._found(moved, query_s, seed), key=_worth)
         if is_crop(view.warp) and (moving := view.following(query_s, self._marks(seed, view))) and moving.is_large:
             found = max(found, self._found(moving, query_s, seed), key=_worth)
         return found
@@ -143,9 +147,9 @@ class ReframedPair:
         if view.marks:
             places = [View(view.box, best_cells(one.inside * 1.0, one.inside), one.warp).regions() for one in overlays]
             return _around(np.array(places)[:, 0]), _around(np.array(places)[:, 1])
-        best = max(overlays, key=lambda overlay: overlay.support)
-        cells = best_cells(np.mean([overlay.votes for overlay in overlays], axis=0), best.inside)
-        return View(view.box, cells, best.warp).regions()
+        warp = np.median([overlay.warp for overlay in overlays], axis=0)
+        cells = best_cells(np.mean([overlay.votes for overlay in overlays], axis=0), cells_inside(warp))
+        return View(view.box, cells, warp).regions()
 
     def _overlays(self, view: View, segment: Segment) -> Iterator[Overlay]:
         order = np.argsort(segment.reference_s)

@@ -64,7 +64,7 @@ class Aligner:
     def fit_sketches(
         self, options: list[geometry.Placements], query_s: float, reference_s: float, any_speed: bool
     ) -> tuple[Comparison, Fit]:
-        """Fit a line under each placement of the frames, at the usual pace and, if that is not convincing, at others."""
+        """Fit a line under each placement of the frames: at the usual pace and, unless that convinces, at others."""
         best = self._polished(max((self._tried(one, 1.0, query_s, reference_s) for one in options), key=_worth))
         if any_speed and best.fit.motion < _CONVINCING:
             others = (self._tried(*choice, query_s, reference_s) for choice in product(options, _OTHER_PACES))

@@ -47,7 +47,7 @@ class Thresholds:
     moving_region: float = 0.5
     calm_region: float = 0.75
     ample_region_s: float = 5.0
-    brief_region: float = 0.72  # the score that a shorter segment needs
+    brief_region: float = 0.8  # the score that a shorter segment needs
     convincing_region: float = 0.62  # the score of a segment that needs no keyframe
 
     # The likeness that a still needs with equal codes, and with codes at the edge of the radius.

@@ -14,6 +14,7 @@ from mediaprint.verify.video.overlay import Cells, best_cells, cells_inside, lai
 from mediaprint.verify.video.sketch_geometry import onto
 from mediaprint.verify.video.thresholds import THRESHOLDS
 
+_CORNERS = np.array([[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]])
 _BLANK_RANGE = 2
 _BEYOND_S = 2.0  # how far a moving view is trusted before its first mark and after its last
 _KEPT_WIDTH = 0.5  # of a moving crop, which all its places must have in common
@@ -91,7 +92,16 @@ class View:
         return in_query, Region(*corners[:2].T.ravel().round(4).tolist())
 
 
+def within_reference(warp: np.ndarray) -> np.ndarray:
+    """A crop cannot reach beyond its source. If it seems to, the camera has moved since the keyframe: move it back."""
+    corners = np.linalg.solve(warp, _CORNERS)[:2]
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    excess = np.minimum(low, 0) + np.maximum(high - 1, 0)
+    across, down = excess * ((high - low < 1.04) & (np.abs(excess) < 0.2))
+    return warp @ onto(across, down, 1 + across, 1 + down)
+
+
 def is_crop(warp: np.ndarray) -> bool:
     """Whether the whole frame lies well within the keyframe. That of another take of the scene does not."""
-    corners = np.linalg.solve(warp, [[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]])[:2]
+    corners = np.linalg.solve(warp, _CORNERS)[:2]
     return bool(np.abs(corners - 0.5).max() < 0.56 and abs(np.linalg.det(warp)) > 1 / THRESHOLDS.largest_moving_crop)
