@@ -25,7 +25,7 @@ lowest: .venv/installed-demo
 	$(BIN)/python -m pip install --quiet uv
 	rm -rf .venv-lowest $(OUT)
 	$(PYTHON) -m venv .venv-lowest
-	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --only-binary :all: --no-binary pyspark .
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct .
 	$(BIN)/python examples/make_demo_media.py $(OUT)
 	.venv-lowest/bin/mediaprint dedup $(OUT)/library --lake $(OUT)/lake --max-failed 0
 	.venv-lowest/bin/mediaprint match $(OUT)/uploads --lake $(OUT)/lake --max-failed 0 --report $(OUT)/report.html

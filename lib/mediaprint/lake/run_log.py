@@ -63,7 +63,8 @@ class RunLog:
         }
         append_rows(lake, "runs", [row])
         summary = {"run_id": self.id, "command": self.command, **self.summary, "seconds": seconds}
-        log.info("%s", summary, extra={"summary": summary})
+        if self.summary or not error:
+            log.info("%s", summary, extra={"summary": summary})
 
 
 @cache
