@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mediaprint.engine.frames import checkpointed
 from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
 from mediaprint.lake.lake import Lake, Location
@@ -100,7 +101,7 @@ def _measure(listing: DataFrame, models: Models, sample: Sample, precision: floa
     spark = listing.sparkSession
     kinds = {kind for model in models.values() for kind in model.features.kinds}
     log.info("Editing and fingerprinting the sample", extra={"phase": "edit"})
-    trials = run_trials(drawn_sample(listing, sample, kinds), models, sample).localCheckpoint()
+    trials = checkpointed(run_trials(drawn_sample(listing, sample, kinds), models, sample))
     files = _file_counts(trials, models)
     log.info("Comparing unrelated files", extra={"phase": "compare"})
     counts = pair_counts(distinct_contents(trials), models).toArrow().to_pandas()

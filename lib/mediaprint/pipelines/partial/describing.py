@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from mediaprint.features.local import QUERY, REFERENCE
-from mediaprint.features.local_video import query_pictures, reference_pictures
+from mediaprint.features.local_video import QUERY_FRAME, query_pictures, reference_pictures
 from mediaprint.media.thumbnails import thumbnail_picture, to_area
 from mediaprint.models.local_codes import LocalCodes, pack_places
 from mediaprint.models.model import Model
@@ -76,8 +76,9 @@ def _in_thumbnail(row: Mapping[str, Any]) -> Iterable[Picture]:
 def _described(model: Model, media_id: str, pictures: Iterable[Picture]) -> list[QueryPicture]:
     described = []
     for time_s, grey in pictures:
-        grey = to_area(grey, QUERY.side)
-        if len(local := LocalCodes.of(model, grey, QUERY)):
+        density = QUERY if time_s is None else QUERY_FRAME
+        grey = to_area(grey, density.side)
+        if len(local := LocalCodes.of(model, grey, density)):
             picture = _jpeg(grey) if time_s is None else None
             described.append(
                 QueryPicture(query_id=media_id, query_s=time_s, described=pickle.dumps(local), picture=picture)

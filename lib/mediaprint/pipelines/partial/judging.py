@@ -19,7 +19,7 @@ from mediaprint.vocabulary import Relation
 
 # Candidates come best first. After so many wrong ones, in one placing or in all, the rest are not looked at.
 MISSES_IN_A_PLACING, MISSES = 3, 10
-ANCHORS, ANCHOR_KEYPOINTS = 8, 5
+ANCHORS, ANCHOR_KEYPOINTS = 8, 4
 
 
 class Finding(TypedDict, total=False):

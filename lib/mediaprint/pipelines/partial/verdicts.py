@@ -84,7 +84,7 @@ def _of_stills(findings: DataFrame) -> DataFrame:
     given["verified"] = F.lit(True)
     fields = [(field.name, field.dataType.simpleString()) for field in struct_of(SEGMENT)]
     match = F.struct([given.get(name, F.expr(f"CAST(NULL AS {kind})")).alias(name) for name, kind in fields])
-    added = F.isnull("trouble").alias("settled"), F.array(match).alias("matches")
+    added = F.isnull("trouble").alias("settled"), F.array(match).cast(f"ARRAY<STRUCT<{SEGMENT}>>").alias("matches")
     return findings.select(*IDS, "relation", "query_in_reference", "reference_in_query", "trouble", *added)
 
 
