@@ -1,4 +1,4 @@
-"""Kill `apply` and `undo` at random moments, and look for every file: python benchmarks/apply_kills.py LIBRARY QUARANTINE
+"""Kill `apply` and `undo` at random, and look for every file: python benchmarks/apply_kills.py LIBRARY QUARANTINE
 
 Both are new folders. The quarantine can be on another disk, on one that is too small, or at an s3:// URI.
 """
@@ -37,14 +37,13 @@ def state(library):
     return {str(path): (content_id(str(path)), path.stat().st_mode, path.stat().st_mtime_ns) for path in files}
 
 
-def run(arguments, limit_s=None):
+def run(arguments, is_due=lambda: False):
     """The exit code, which is negative after a kill."""
     with subprocess.Popen([MEDIAPRINT, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            return process.wait(limit_s)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            return process.wait()
+        while process.poll() is None and not is_due():
+            time.sleep(0.003)
+        process.kill()
+        return process.wait()
 
 
 def timed(arguments):
@@ -55,20 +54,22 @@ def timed(arguments):
 def main(library, quarantine, count, size, wanted):
     commands = ["apply", build(library, count, size), "--quarantine", quarantine, "--yes"], ["undo", quarantine]
     before, chance = state(library), random.Random(1)
-    (code, apply_s), (_, undo_s), (_, idle_s) = map(timed, (*commands, commands[1]))
-    print(f"{count} files: apply {apply_s:.1f} s (exit {code}), undo {undo_s:.1f} s, of which {idle_s:.1f} s to start")
-    kills = midway = lost = 0
-    away = []
-    while kills < wanted:
-        is_undo = len(away) > count * chance.random()
-        if run(commands[is_undo], 0.7 * idle_s + chance.random() * (apply_s - idle_s) / 2) < 0:
-            kills += 1
-        earlier, away = away, [path for path in before if not exists(path)]
-        midway += away != earlier and 0 < len(away) < count
+    (code, apply_s), (_, undo_s) = map(timed, commands)
+    print(f"{count} files: apply {apply_s:.1f} s (exit {code}), undo {undo_s:.1f} s")
+
+    def away():
+        return sum(not os.path.lexists(path) for path in before if "/backup/" in path)
+
+    kills = in_both = lost = 0
+    while kills < wanted:  # each comes once a random number of files has moved, so that none is spent on start-up
+        start, steps = away(), chance.randint(1, count // 8)
+        kills += run(commands[start > count * chance.random()], lambda: abs(away() - start) >= steps) < 0  # noqa: B023
         for path, (content, *_) in before.items():
-            lost += not any(exists(one) and content_id(one) == content for one in (path, f"{quarantine}/files{path}"))
+            places = [one for one in (path, f"{quarantine}/files{path}") if "/backup/" in path or one == path]
+            whole = sum(exists(one) and content_id(one) == content for one in places)
+            lost, in_both = lost + (whole == 0), in_both + (whole == 2)
     codes = [run(command) for command in commands]
-    print(f"{kills} kills, {midway} runs left the work half done, {lost} files in neither place")
+    print(f"after {kills} kills, a file was in neither place {lost} times, and in both {in_both} times")
     print(f"then apply and undo exit with {codes}; bytes, modes and times as before: {state(library) == before}")
 
 

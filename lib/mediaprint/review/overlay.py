@@ -34,7 +34,7 @@ def overlay_of(left_file: bytes, right_file: bytes) -> Overlay:
     if (warp := _fitted(*(cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) for one in (left, right)))) is None:
         return Overlay(warp=None, shared=None, differences=[], throughout=True, toned=False)
     regions = shared_regions(warp)
-    is_part = any(edge > 0.02 for box in regions for edge in (box[0], box[1], 1 - box[2], 1 - box[3]))
+    is_part = any(edge > 0.035 for box in regions for edge in (box[0], box[1], 1 - box[2], 1 - box[3]))
     differs, toned = _differing(*_laid(left, right, warp))
     throughout = bool(differs.mean() > THROUGHOUT * (regions[0][2] - regions[0][0]) * (regions[0][3] - regions[0][1]))
     return Overlay(
@@ -102,14 +102,22 @@ def _laid(left: np.ndarray, right: np.ndarray, warp: np.ndarray) -> tuple[np.nda
 def _differing(left: np.ndarray, laid: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, bool]:
     if not inside.any():
         return inside, False
-    one, other = (cv2.GaussianBlur(picture, (0, 0), 1.3) for picture in (left, laid))
+    one, other = _softened(left), _softened(laid)
     if toned := bool(np.median(np.abs(one - other).max(axis=2)[inside]) > VISIBLE / 2):
-        one, other = sorted((one, other), key=lambda picture: np.ptp(picture[inside], axis=1).mean())
+        one, other = sorted((one, other), key=lambda picture: np.abs(picture[inside][:, 1:] - 128).mean())
         other = _toned_like(other, one, inside)  # colour can be taken away, and not put back
+        burnt = (np.maximum(left, laid).max(axis=2) > 250).astype(np.uint8)  # nor can a burnt highlight
+        inside = inside & (cv2.dilate(burnt, np.ones((5, 5), np.uint8)) == 0)
     edges = np.minimum(*(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((3, 3))) for each in (one, other)))
     excess = (np.abs(one - other) - 0.4 * edges).max(axis=2)
     differs = (inside & (excess > VISIBLE * (1 + toned))).astype(np.uint8)
     return cv2.morphologyEx(differs, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), toned
+
+
+def _softened(picture: np.ndarray) -> np.ndarray:
+    """As brightness and colour. Compression keeps colour more coarsely."""
+    planes = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb) + np.array([0, 127.5, 127.5], np.float32))
+    return cv2.merge([cv2.GaussianBlur(plane, (0, 0), blur) for plane, blur in zip(planes, (1.3, 3, 3), strict=True)])
 
 
 def _toned_like(picture: np.ndarray, target: np.ndarray, inside: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ export function el(tag, className, ...children) {
 
 // Control and direction characters are spelt out, or one name could pass for another.
 const UNSEEN = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
-export const plain = (text) => String(text).replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+export const plain = (text) =>
+  String(text).replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 

@@ -10,7 +10,13 @@ const RELATIONS = {
   unverified: "Near a listed hash",
   marked: "Marked as copies",
 };
-const VERDICTS = { keep: "Marked keep", ignore: "Ignored", distinct: "Not a copy", copy: "Marked copy", keeper: "Your choice" };
+const VERDICTS = {
+  keep: "Marked keep",
+  ignore: "Ignored",
+  distinct: "Not a copy",
+  copy: "Marked copy",
+  keeper: "Your choice",
+};
 
 export function sayFinding({ left, right, overlay, segment }) {
   const words = right.relation === "same" && right.kind === "video" ? "The same video" : RELATIONS[right.relation];
@@ -22,13 +28,24 @@ export function sayFinding({ left, right, overlay, segment }) {
     overlay?.throughout && (overlay.warp ? "they differ throughout" : "they could not be lined up"),
     overlay?.toned && !overlay.throughout && "tone or colour differs",
   ];
-  const heading = words ?? (left.media_id === right.media_id ? RELATIONS.identical : "In one group, through other files");
+  const heading =
+    words ?? (left.media_id === right.media_id ? RELATIONS.identical : "In one group, through other files");
   $("#finding").replaceChildren(el("span", "", heading), cutText("span", "quiet", notes.filter(Boolean).join(" · ")));
 }
 
 export function sayFacts({ left, right, read, extras, segment }) {
-  const [one, other] = [left, right].map((file, side) => ({ ...read[side], ...withValues(file), ...withValues({ kind: read[side]?.kind }) }));
-  $("#facts").replaceChildren(card(one, other, extras[0], segment?.isGuess ? null : segment?.left, []), card(other, one, extras[1], segment?.isGuess ? null : segment?.right, right.verdicts));
+  const [one, other] = [left, right].map((file, side) => ({
+    ...read[side],
+    ...withValues(file),
+    ...withValues({ kind: read[side]?.kind }),
+  }));
+  const times = segment && !segment.isGuess ? segment : {};
+  // The left file's reason may be about a third one.
+  const reason = left.anchor === null || left.state === "dropped" ? left.reason : null;
+  $("#facts").replaceChildren(
+    card({ ...one, reason }, other, extras[0], times.left, []),
+    card(other, one, extras[1], times.right, right.verdicts),
+  );
 }
 
 function timing({ left, right, backward }) {
@@ -44,10 +61,19 @@ function card(file, other, extra, times, verdicts) {
   const value = (text, isBetter) => text && el("span", isBetter ? "more" : "", text);
   const values = [
     value(file.format?.toUpperCase()),
-    value(file.width && `${file.width} × ${file.height}`, isMore((one) => one.width * one.height)),
+    value(
+      file.width && `${file.width} × ${file.height}`,
+      isMore((one) => one.width * one.height),
+    ),
     value(file.size && bytes(file.size)),
-    value(file.duration_s && clock(file.duration_s), isMore((one) => Math.round(one.duration_s))),
-    value(file.kind === "video" && "has_audio" in file && (file.has_audio ? "sound" : "silent"), isMore((one) => Number(one.has_audio))),
+    value(
+      file.duration_s && clock(file.duration_s),
+      isMore((one) => Math.round(one.duration_s)),
+    ),
+    value(
+      file.kind === "video" && "has_audio" in file && (file.has_audio ? "sound" : "silent"),
+      isMore((one) => Number(one.has_audio)),
+    ),
     value(times && `shared ${times[1] > times[0] ? `${clock(times[0])}–${clock(times[1])}` : `at ${clock(times[0])}`}`),
     value(file.collection && file.collection !== "default" && `in ${plain(file.collection)}`),
     ...Object.entries(file.attributes).map(([name, text]) =>
@@ -67,4 +93,5 @@ function card(file, other, extra, times, verdicts) {
   );
 }
 
-const withValues = (facts) => Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== null && value !== undefined));
+const withValues = (facts) =>
+  Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== null && value !== undefined));

@@ -4,12 +4,15 @@ import { $, bytes, counted, cutText, el, get, nameOf, number, tag } from "./comm
 import { thumbnail } from "./pictures.js";
 
 function whenSeen(action, rootMargin = "0px") {
-  const observer = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      observer.unobserve(target);
-      action(target);
-    }
-  }, { rootMargin });
+  const observer = new IntersectionObserver(
+    (entries) => {
+      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+        observer.unobserve(target);
+        action(target);
+      }
+    },
+    { rootMargin },
+  );
   return observer;
 }
 
@@ -70,7 +73,12 @@ export function drawLine(line, isGroup) {
   const size = isGroup ? counted(line.files, "file") : counted(line.files, "match", "matches");
   const facts = [size, line.bytes && `frees ${bytes(line.bytes)}`].filter(Boolean).join(" · ");
   const score = line.relation === "identical" ? "" : line.score?.toFixed(3);
-  const parts = [cutText("span", "", nameOf(line.path), line.path), tag(line.relation), el("span", "quiet", facts), el("span", "quiet", score)];
+  const parts = [
+    cutText("span", "", nameOf(line.path), line.path),
+    tag(line.relation),
+    el("span", "quiet", facts),
+    el("span", "quiet", score),
+  ];
   return el("li", line.marked ? "marked" : "", ...parts);
 }
 
@@ -82,7 +90,12 @@ export function drawFolder(line, onShow, onKeep) {
     "",
     cutText("td", "start", line.folder),
     cutText("td", "start quiet", line.original),
-    el("td", "", share, line.copies >= line.files ? `all ${number(line.files)}` : `${number(line.copies)} of ${number(line.files)}`),
+    el(
+      "td",
+      "",
+      share,
+      line.copies >= line.files ? `all ${number(line.files)}` : `${number(line.copies)} of ${number(line.files)}`,
+    ),
     el("td", "number", el("b", "", bytes(line.bytes))),
     el("td", "", button("Review", "Enter", onShow), button("Keep all", "K", onKeep)),
   );
@@ -100,13 +113,18 @@ export function drawMembers(item, place, onChoose, onMore) {
   if (strip.key !== key) {
     thumbnails.disconnect();
     Object.assign(strip, { key, hidden: item.files < 3 });
-    strip.replaceChildren(...item.members.map((member) => Object.assign(el("li", "", el("span")), { member, title: member.path })));
+    strip.replaceChildren(
+      ...item.members.map((member) => Object.assign(el("li", "", el("span")), { member, title: member.path })),
+    );
     for (const tile of strip.children) thumbnails.observe(tile);
     const rest = item.files - item.members.length;
     if (rest > 0) strip.append(Object.assign(el("li", "rest", `${number(rest)} more`), { onclick: onMore }));
   }
   item.members.forEach((member, own) => {
-    const tile = Object.assign(strip.children[own], { className: own === item.members[place].anchor ? "anchor" : "", onclick: () => onChoose(own) });
+    const tile = Object.assign(strip.children[own], {
+      className: own === item.members[place].anchor ? "anchor" : "",
+      onclick: () => onChoose(own),
+    });
     tile.lastChild.replaceWith(tag(member.state));
   });
   markCurrent(strip, place);

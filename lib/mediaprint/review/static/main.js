@@ -12,7 +12,11 @@ const decide = (action) => () => review.decide(action);
 
 // Each command's keys, its line in the help, and what it does.
 const COMMANDS = {
-  nextFile: [["ArrowRight", "Enter"], "Next pair", () => (review.isOnPairs ? review.step(1) : review.tab === "folders" && review.enter())],
+  nextFile: [
+    ["ArrowRight", "Enter"],
+    "Next pair",
+    () => (review.isOnPairs ? review.step(1) : review.tab === "folders" && review.enter()),
+  ],
   previousFile: [["ArrowLeft"], "Previous pair", onPairs(() => review.step(-1))],
   nextLine: [["ArrowDown"], "Next group", () => review.goTo(review.place + 1)],
   previousLine: [["ArrowUp"], "Previous group", () => review.goTo(review.place - 1)],
@@ -26,13 +30,17 @@ const COMMANDS = {
   download: [["s"], "Download the plan", () => $("#download").hidden || $("#download").click()],
   flip: [["f"], "Flip between the two", () => flip()],
   sideBySide: [["Escape"], "Side by side again", () => flip(null)],
-  outlines: [["o"], "Show or hide the outlines", () => ($("[data-do=outlines]").ariaPressed = !$("#stage").classList.toggle("bare"))],
+  outlines: [
+    ["o"],
+    "Show or hide the outlines",
+    () => ($("[data-do=outlines]").ariaPressed = !$("#stage").classList.toggle("bare")),
+  ],
   zoomIn: [["+", "="], "Zoom in; Shift and arrows pan", () => view.stage.zoomBy(2)],
   zoomOut: [["-"], "Zoom out", () => view.stage.zoomBy(0.5)],
   zoomFit: [["0"], "Fit", () => view.stage.zoomBy(0)],
   play: [[" "], "Play or pause", () => view.player?.toggle()],
-  earlier: [[","], "Back a second", () => view.player?.seek(view.player.position - 1)],
-  later: [["."], "On a second", () => view.player?.seek(view.player.position + 1)],
+  earlier: [[","], "A second earlier", () => view.player?.seek(view.player.position - 1)],
+  later: [["."], "A second later", () => view.player?.seek(view.player.position + 1)],
   filter: [["/"], "Filter", () => $("#filters").folder.select()],
   groups: [["1"], "Groups", () => review.open("groups")],
   folders: [["2"], "Folders", () => review.open("folders")],
@@ -52,7 +60,8 @@ function flip(front) {
 function onKey(event) {
   const { target, key } = event;
   if ($("#help").open) return key === "?" && $("#help").close();
-  if (target.closest("#filters")) return (key === "Enter" || key === "Escape") && (event.preventDefault(), target.blur());
+  if (target.closest("#filters"))
+    return (key === "Enter" || key === "Escape") && (event.preventDefault(), target.blur());
   if (target.matches("button, a") && (key === "Enter" || key === " ")) return;
   const isUndo = (event.ctrlKey || event.metaKey) && key === "z";
   if ((event.ctrlKey || event.metaKey || event.altKey) && !isUndo) return;
@@ -80,9 +89,11 @@ function listen() {
     clearTimeout(typing);
     typing = setTimeout(() => review.enqueue(() => review.open(review.tab)), target.matches("select") ? 0 : 250);
   };
-  $("#filters").onclick = ({ target, detail }) => detail && target.matches("select") && (target.onchange = () => target.blur());
+  $("#filters").onclick = ({ target, detail }) =>
+    detail && target.matches("select") && (target.onchange = () => target.blur());
   $("#help").onclick = () => $("#help").close();
-  const line = ([[key], words]) => el("div", "", el("dt", "", el("kbd", "", KEY_NAMES[key] ?? key.toUpperCase())), el("dd", "", words));
+  const line = ([[key], words]) =>
+    el("div", "", el("dt", "", el("kbd", "", KEY_NAMES[key] ?? key.toUpperCase())), el("dd", "", words));
   $("#help dl").append(...Object.values(COMMANDS).map(line));
 }
 

@@ -30,7 +30,8 @@ export class PairView {
     if (this.shown !== shown) return;
     // In a video, the differences of one moment would stay outlined in all the others.
     const isRough = this.player || shown.read.some((facts) => facts?.note);
-    shown.overlay = this.stage.overlay = laid.value && isRough ? { ...laid.value, differences: [], throughout: false, toned: false } : laid.value;
+    shown.overlay = this.stage.overlay =
+      laid.value && isRough ? { ...laid.value, differences: [], throughout: false, toned: false } : laid.value;
     shown.extras = found.value?.extras ?? shown.extras;
     this.stage.draw();
     this.say(shown);
@@ -50,7 +51,8 @@ export class PairView {
   say(shown) {
     sayFinding(shown);
     sayFacts(shown);
-    for (const side of SIDES) this.stage[side].label.textContent = plain(`${side === "left" ? "Left" : "Right"}: ${nameOf(shown[side].path)}`);
+    for (const side of SIDES)
+      this.stage[side].label.textContent = plain(`${side === "left" ? "Left" : "Right"}: ${nameOf(shown[side].path)}`);
   }
 
   async showPicture(shown, side, place) {
@@ -58,7 +60,11 @@ export class PairView {
     const found = await picture(shown[side], shown.segment?.[side]).catch((error) => ({ error }));
     if (this.shown !== shown) return;
     if (found.error) return pane.say(`Cannot be shown: ${found.error.message}`);
-    pane.show(Object.assign(el("img"), { src: found.url, alt: plain(nameOf(shown[side].path)) }), found.width, found.height);
+    pane.show(
+      Object.assign(el("img"), { src: found.url, alt: plain(nameOf(shown[side].path)) }),
+      found.width,
+      found.height,
+    );
     pane.say(found.facts.note);
     shown.read[place] = found.facts;
     this.stage.draw();
@@ -68,12 +74,18 @@ export class PairView {
   async play(shown) {
     const sides = SIDES.filter((side) => isSpan(shown.segment?.[side]) && this.stage[side].medium);
     if (($("#player").hidden = !sides.length || !window.MediaSource)) return;
-    const times = (side) => (side === "right" && shown.segment.backward ? shown.segment[side].toReversed() : shown.segment[side]);
+    const times = (side) =>
+      side === "right" && shown.segment.backward ? shown.segment[side].toReversed() : shown.segment[side];
     const onFault = (error) => this.stage[sides[0]].say(`Cannot be played: ${error.message}`);
-    const player = (this.player = new Player(sides.map((side) => [shown[side], times(side)]), onFault));
+    const player = (this.player = new Player(
+      sides.map((side) => [shown[side], times(side)]),
+      onFault,
+    ));
     await player.ready;
     if (this.player !== player) return;
-    sides.forEach((side, place) => this.stage[side].show(player.tracks[place].video, this.stage[side].width, this.stage[side].height));
+    sides.forEach((side, place) =>
+      this.stage[side].show(player.tracks[place].video, this.stage[side].width, this.stage[side].height),
+    );
     this.stage.draw();
   }
 

@@ -7,7 +7,12 @@ async function load(path, id, at, side) {
   const response = await request("picture", { path, id, at, side });
   const image = Object.assign(new Image(), { src: URL.createObjectURL(await response.blob()), alt: "" });
   await image.decode();
-  return { url: image.src, width: image.naturalWidth, height: image.naturalHeight, facts: JSON.parse(response.headers.get("X-Facts")) };
+  return {
+    url: image.src,
+    width: image.naturalWidth,
+    height: image.naturalHeight,
+    facts: JSON.parse(response.headers.get("X-Facts")),
+  };
 }
 
 const release = (picture) => URL.revokeObjectURL(picture.url);
@@ -28,8 +33,15 @@ export async function findings(left, right) {
 
 export async function segmentOf(left, right) {
   if (left.state === "query" || (left.kind !== "video" && right.kind !== "video")) return right.segment;
-  const whole = (file) => (file.kind === "video" ? [0, Math.min(...[left, right].map((one) => one.duration_s ?? Infinity))] : null);
-  return (await findings(left, right)).segment ?? { left: whole(left), right: whole(right), isGuess: left.media_id !== right.media_id };
+  const whole = (file) =>
+    file.kind === "video" ? [0, Math.min(...[left, right].map((one) => one.duration_s ?? Infinity))] : null;
+  return (
+    (await findings(left, right)).segment ?? {
+      left: whole(left),
+      right: whole(right),
+      isGuess: left.media_id !== right.media_id,
+    }
+  );
 }
 
 export async function overlay(left, right, segment) {
@@ -41,7 +53,9 @@ export async function overlay(left, right, segment) {
     [`${side}_at`, middle(segment?.[side])],
   ]);
   const found = await overlays(Object.fromEntries(sides));
-  return found.warp || !right.regions ? found : { warp: boxOntoBox(...right.regions), shared: right.regions, differences: [] };
+  return found.warp || !right.regions
+    ? found
+    : { warp: boxOntoBox(...right.regions), shared: right.regions, differences: [] };
 }
 
 export async function prefetch(left, right) {

@@ -29,12 +29,21 @@ class Track {
 
   has(position) {
     const { buffered } = this.video;
-    return Array.from(buffered, (_, range) => buffered.start(range) <= position && position <= buffered.end(range)).includes(true);
+    return Array.from(
+      buffered,
+      (_, range) => buffered.start(range) <= position && position <= buffered.end(range),
+    ).includes(true);
   }
 
   async load(from, to, signal) {
     if (this.has((from + to) / 2)) return;
-    const wanted = { path: this.file.path, id: this.file.media_id, start: this.timeAt(from), end: this.timeAt(to), length: to - from };
+    const wanted = {
+      path: this.file.path,
+      id: this.file.media_id,
+      start: this.timeAt(from),
+      end: this.timeAt(to),
+      length: to - from,
+    };
     const [buffer, data] = await Promise.all([this.buffer, (await request("clip", wanted, { signal })).arrayBuffer()]);
     buffer.timestampOffset = from;
     buffer.appendBuffer(data);
@@ -54,7 +63,11 @@ export class Player {
     this.tracks = sides.map(([file, times]) => new Track(file, times, this.length));
     this.ready = Promise.all(this.tracks.map(({ video }) => once(video, "loadeddata")));
     this.timer = setInterval(() => this.keepInStep(), 50);
-    Object.assign($("#position"), { max: this.length, value: 0, oninput: (event) => this.seek(Number(event.target.value)) });
+    Object.assign($("#position"), {
+      max: this.length,
+      value: 0,
+      oninput: (event) => this.seek(Number(event.target.value)),
+    });
     this.keepInStep();
     this.fill().catch((error) => this.stopped.signal.aborted || onFault(error));
   }
@@ -110,7 +123,8 @@ export class Player {
       else await Promise.all(this.tracks.map((track) => track.load(...lacking, signal)));
       for (const track of this.tracks) {
         // Only after this does a browser play the last frames.
-        if (track.source.readyState === "open" && first === last && track.has(this.length - 0.1)) track.source.endOfStream();
+        if (track.source.readyState === "open" && first === last && track.has(this.length - 0.1))
+          track.source.endOfStream();
       }
     }
   }

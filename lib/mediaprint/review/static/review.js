@@ -11,7 +11,14 @@ const NOTHING = {
   matches: "There are no matches. To look for some, run mediaprint match.",
   folders: "No folder is mostly a copy of another.",
 };
-const SAVED = { keep: "It stays", drop: "It is dropped", keeper: "It is the keeper", distinct: "They are not copies", ignore: "It is ignored everywhere", clear: "Its verdicts are taken back" };
+const SAVED = {
+  keep: "It stays",
+  drop: "It is dropped",
+  keeper: "It is the keeper",
+  distinct: "They are not copies",
+  ignore: "It is ignored everywhere",
+  clear: "Its verdicts are taken back",
+};
 const items = remembering(20, (tab, key, limit) => get(`item/${tab}`, { key, limit }));
 const comparable = (item) => [...item.members.keys()].filter((place) => place > 0);
 
@@ -42,8 +49,16 @@ export class Review {
   }
 
   async listFolders() {
-    const draw = (line, place) => drawFolder(line, () => this.enqueue(() => this.enter(place)), () => this.enqueue(() => this.keepFolder(place)));
-    Object.assign($("#folders .empty"), { hidden: Boolean($("#folders tbody").firstChild), textContent: "Comparing folders…" });
+    const draw = (line, place) =>
+      drawFolder(
+        line,
+        () => this.enqueue(() => this.enter(place)),
+        () => this.enqueue(() => this.keepFolder(place)),
+      );
+    Object.assign($("#folders .empty"), {
+      hidden: Boolean($("#folders tbody").firstChild),
+      textContent: "Comparing folders…",
+    });
     this.list = await new List("folders", {}, $("#folders tbody"), draw).open();
     Object.assign($("#folders .empty"), { hidden: this.list.count > 0, textContent: NOTHING.folders });
     $("#folders table").hidden = !this.list.count;
@@ -51,7 +66,8 @@ export class Review {
 
   async listPairs() {
     const [isGroups, filter] = [this.tab === "groups", Object.fromEntries(new FormData($("#filters")))];
-    const draw = (line, place) => Object.assign(drawLine(line, isGroups), { onclick: () => this.enqueue(() => this.goTo(place)) });
+    const draw = (line, place) =>
+      Object.assign(drawLine(line, isGroups), { onclick: () => this.enqueue(() => this.goTo(place)) });
     const { count, choices } = (this.list = await new List(this.tab, filter, $("#lines"), draw).open());
     for (const [name, values] of Object.entries(choices)) {
       const select = $("#filters")[name];
@@ -60,16 +76,21 @@ export class Review {
     }
     $("#count").textContent = isGroups ? counted(count, "group") : counted(count, "query", "queries");
     const isFiltered = Object.values({ ...filter, order: "" }).some(Boolean);
-    Object.assign($("#empty"), { hidden: count > 0, textContent: isFiltered ? "Nothing passes these filters." : NOTHING[this.tab] });
+    Object.assign($("#empty"), {
+      hidden: count > 0,
+      textContent: isFiltered ? "Nothing passes these filters." : NOTHING[this.tab],
+    });
     $("#work").hidden = !count;
   }
 
   // Keys take effect in the order in which they were pressed, each on what the one before left on screen.
   enqueue(action) {
-    return (this.queue = Promise.resolve(this.queue).then(action).catch((error) => toast(error.message, true)));
+    return (this.queue = Promise.resolve(this.queue)
+      .then(action)
+      .catch((error) => toast(error.message, true)));
   }
 
-  async goTo(place, member = 1) {
+  async goTo(place, member) {
     const line = place >= 0 && (await this.list.line(place));
     if (!line) return false;
     if (this.tab !== "folders") await this.load(line.key, MEMBERS, member);
@@ -80,7 +101,20 @@ export class Review {
 
   async load(key, limit, member) {
     Object.assign(this, { item: await items(this.tab, key, limit), limit });
-    this.choose(comparable(this.item).includes(member) ? member : comparable(this.item).at(-1));
+    const places = comparable(this.item);
+    this.choose(
+      member ? (places.includes(member) ? member : places.at(-1)) : (places.find((place) => this.isWanted(place)) ?? 1),
+    );
+  }
+
+  // A group opens at the pair that the filter asked for.
+  isWanted(place) {
+    const { members } = this.item;
+    const { folder, relation } = this.list.filter;
+    const isNamed = [members[place], members[members[place].anchor]].some(({ path }) =>
+      path.toLowerCase().includes(folder.toLowerCase()),
+    );
+    return isNamed && (!relation || relation === members[place].relation);
   }
 
   async step(direction) {
@@ -104,7 +138,10 @@ export class Review {
     await this.showing;
     if (!item || this.item !== item || !list.lines[place]) return;
     const ahead = async ({ members }, own) => members[own] && prefetch(members[members[own].anchor], members[own]);
-    await Promise.allSettled([items(tab, list.lines[place].key, MEMBERS).then((next) => ahead(next, 1)), ahead(item, 2)]);
+    await Promise.allSettled([
+      items(tab, list.lines[place].key, MEMBERS).then((next) => ahead(next, 1)),
+      ahead(item, 2),
+    ]);
   }
 
   offerActions() {
@@ -119,7 +156,10 @@ export class Review {
       clear: right.verdicts.length > 0,
     };
     for (const [action, isOffered] of Object.entries(offers)) {
-      Object.assign($(`[data-do=${action}]`), { disabled: !isOffered, hidden: !isGroups && ["keep", "drop", "keeper"].includes(action) });
+      Object.assign($(`[data-do=${action}]`), {
+        disabled: !isOffered,
+        hidden: !isGroups && ["keep", "drop", "keeper"].includes(action),
+      });
     }
     $("[data-do=keep]").ariaPressed = right.verdicts.includes("keep");
   }
@@ -129,11 +169,18 @@ export class Review {
     const [[left, right], { tab, limit, member }] = [this.pair, this];
     const shared = action === "ignore" && (await segmentOf(left, right));
     const segment = shared?.right?.[1] > shared?.right?.[0] && !shared.isGuess ? shared.right : [];
-    const reply = await post("verdict", { action, left, right, segment, place: { tab, key: this.item.key, limit, member } });
+    const reply = await post("verdict", {
+      action,
+      left,
+      right,
+      segment,
+      place: { tab, key: this.item.key, limit, member },
+    });
     this.takeIn(reply.item, reply.totals);
     const now = this.pair[1];
     if (action === "drop" && now.state !== "dropped") toast(`Saved, but it stays: ${now.reason}.`, true);
-    else if (action === "keeper" && this.pair[0].state !== "dropped") toast(`Saved, but the other stays too: ${this.pair[0].reason}.`, true);
+    else if (action === "keeper" && this.pair[0].state !== "dropped")
+      toast(`Saved, but the other stays too: ${this.pair[0].reason}.`, true);
     else toast(`Saved. ${action === "keep" && !now.verdicts.includes("keep") ? SAVED.clear : SAVED[action]}.`);
   }
 
@@ -150,7 +197,8 @@ export class Review {
     const { place, totals } = await post("undo");
     this.showTotals(totals);
     items.forget();
-    const line = place.tab === this.tab && this.isOnPairs ? this.list.lines.findIndex(({ key }) => key === place.key) : -1;
+    const line =
+      place.tab === this.tab && this.isOnPairs ? this.list.lines.findIndex(({ key }) => key === place.key) : -1;
     await (line < 0 ? this.open(place.tab, place.key) : this.goTo(line));
     if (this.item && this.item.key === place.key) {
       await this.load(place.key, place.limit, place.member);
@@ -176,7 +224,12 @@ export class Review {
 
   showTotals(totals) {
     this.totals = totals;
-    const plan = [el("b", "", number(totals.dropped)), ` of ${counted(totals.files, "file")} to drop · `, el("b", "", bytes(totals.bytes)), " · "];
+    const plan = [
+      el("b", "", number(totals.dropped)),
+      ` of ${counted(totals.files, "file")} to drop · `,
+      el("b", "", bytes(totals.bytes)),
+      " · ",
+    ];
     $("#totals").replaceChildren(...(totals.files ? plan : []), counted(totals.verdicts, "verdict"));
     $("#download").hidden = !totals.files;
     $("[data-do=undo]").disabled = !totals.steps;

@@ -8,7 +8,12 @@ const SVG = "http://www.w3.org/2000/svg";
 
 class Pane {
   constructor(element) {
-    Object.assign(this, { element, marks: document.createElementNS(SVG, "svg"), label: el("span", "label cut"), note: el("span", "note") });
+    Object.assign(this, {
+      element,
+      marks: document.createElementNS(SVG, "svg"),
+      label: el("span", "label cut"),
+      note: el("span", "note"),
+    });
     element.append(this.marks, this.label, this.note);
   }
 
@@ -33,14 +38,25 @@ class Pane {
   // The view at `scale` whose middle is as near to `centre` as the picture's edges allow.
   view(scale, centre) {
     const [width, height] = [this.width * scale, this.height * scale];
-    const edge = (room, size, share) => (size <= room ? (room - size) / 2 : clamp(room / 2 - share * size, room - size, 0));
-    return new DOMMatrix([width, 0, 0, height, edge(this.element.clientWidth, width, centre.x), edge(this.element.clientHeight, height, centre.y)]);
+    const edge = (room, size, share) =>
+      size <= room ? (room - size) / 2 : clamp(room / 2 - share * size, room - size, 0);
+    return new DOMMatrix([
+      width,
+      0,
+      0,
+      height,
+      edge(this.element.clientWidth, width, centre.x),
+      edge(this.element.clientHeight, height, centre.y),
+    ]);
   }
 
   draw(view, shared, differences) {
     this.at = view;
     this.medium.style.transform = view.scale(1 / this.width, 1 / this.height).toString();
-    this.medium.classList.toggle("coarse", Math.hypot(view.a, view.b) > 4 * this.width && view.a > this.element.clientWidth);
+    this.medium.classList.toggle(
+      "coarse",
+      Math.hypot(view.a, view.b) > 4 * this.width && view.a > this.element.clientWidth,
+    );
     const paths = differences.map((outline) => ["differs", outline]);
     if (shared) paths.unshift(["outside", outline(view, WHOLE) + shared], ["shared", shared]);
     this.marks.replaceChildren(...paths.map(([kind, points]) => shape(kind, points)));
@@ -85,7 +101,14 @@ export class Stage {
       // What is under the pointer stays there.
       const box = pane.element.getBoundingClientRect();
       const { x, y } = this.toLeft(pane).transformPoint({ x: event.clientX - box.left, y: event.clientY - box.top });
-      this.centre = new DOMPoint(x + ((this.centre.x - x) * this.zoom) / zoom, y + ((this.centre.y - y) * this.zoom) / zoom);
+      this.centre = new DOMPoint(
+        x + ((this.centre.x - x) * this.zoom) / zoom,
+        y + ((this.centre.y - y) * this.zoom) / zoom,
+      );
+    }
+    const [difference] = this.overlay?.differences ?? [];
+    if (!event && this.zoom === 1 && difference) {
+      this.centre = new DOMPoint((difference[0] + difference[2]) / 2, (difference[1] + difference[3]) / 2);
     }
     this.zoom = zoom;
     this.draw();
@@ -104,15 +127,21 @@ export class Stage {
     if (!this.element.clientWidth) return;
     const views = [left, right].map((pane) => pane.medium && pane.view(pane.fit * zoom, this.centre));
     if (left.medium) {
-      this.centre = views[0].inverse().transformPoint({ x: left.element.clientWidth / 2, y: left.element.clientHeight / 2 });
+      this.centre = views[0]
+        .inverse()
+        .transformPoint({ x: left.element.clientWidth / 2, y: left.element.clientHeight / 2 });
       if (right.medium && this.overlay?.warp && (this.front || zoom > 1)) views[1] = this.following(views[0]);
     }
     const { shared, differences = [] } = this.overlay ?? {};
     const marked = [views[0], views[1]?.multiply(warp.inverse())];
     [left, right].forEach((pane, side) => {
       if (!pane.medium) return;
-      const isCut = shared?.[side].some((edge, place) => Math.abs(edge - WHOLE[place]) > 0.02);
-      pane.draw(views[side], isCut && outline(views[side], shared[side]), differences.map((box) => outline(marked[side], box)));
+      const isCut = shared?.[side].some((edge, place) => Math.abs(edge - WHOLE[place]) > 0.035);
+      pane.draw(
+        views[side],
+        isCut && outline(views[side], shared[side]),
+        differences.map((box) => outline(marked[side], box)),
+      );
     });
     this.element.classList.toggle("zoomed", zoom > 1);
     $("#zoom").textContent = zoom > 1 ? `${zoom.toFixed(zoom < 10 ? 1 : 0)}×` : "Fit";
@@ -140,7 +169,12 @@ export class Stage {
 }
 
 function outline(view, [left, top, right, bottom]) {
-  const corners = [[left, top], [right, top], [right, bottom], [left, bottom]].map(([x, y]) => view.transformPoint({ x, y }));
+  const corners = [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ].map(([x, y]) => view.transformPoint({ x, y }));
   return `M${corners.map(({ x, y }) => `${x} ${y}`).join("L")}Z`;
 }
 
