@@ -1,55 +1,77 @@
-"""Indexing photos against PDQ, and a small `dedup` against starting Spark.
+"""The CPU time that each further photo costs `index`, against a pool of PDQ processes.
 
-A rate is that of each further photo: the difference in time between a smaller and a larger run of the whole program.
+It is the difference between a smaller and a larger run of the whole program, with every process that it starts.
 """
 
 import argparse
+import ctypes
+import os
+import subprocess
+import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from corpora import jpegs_in, repeated
-from harness import mediaprint, peer
+import cv2
+
+from corpora import collages, jpegs_in, repeated
+from harness import MEDIAPRINT
+
+PEERS = Path(__file__).with_name("peers.py")
+PR_SET_CHILD_SUBREAPER = 36
 
 
-def compare(label, photos, counts, peer_counts, peers, work, scratch):
-    def further_ms(counts, program):
-        small, large = (program(repeated(photos, count, work / f"{label}-{count}")) for count in counts)
-        return 1000 * (large.seconds - small.seconds) / (counts[1] - counts[0]), large
+def cpu_seconds(*command):
+    """On Linux, where this process can adopt the decoders that outlive the command."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    before = sum(os.times()[2:4])
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    with suppress(ChildProcessError):
+        while os.wait():
+            continue
+    return sum(os.times()[2:4]) - before
 
-    ours, large = further_ms(counts, lambda folder: mediaprint("index", folder, "--lake", scratch / folder.name))
-    print(f"{label}: {ours:.2f} ms a photo; largest worker with its decoder {large.worker:.2f} GB")
-    for name, arguments in peers.items():
-        theirs, _ = further_ms(peer_counts, lambda folder, arguments=arguments: peer("pdq", folder, *arguments))
-        print(f"  {name}: {theirs:.2f} ms, so {theirs / ours:.2f}x", flush=True)
+
+def index(folder):
+    with tempfile.TemporaryDirectory() as lake:
+        return cpu_seconds(MEDIAPRINT, "index", folder, "--lake", lake)
 
 
-def small_dedup(photos, repeats, work, scratch):
-    folder = repeated(photos, 1000, work / "thousand")
-    ratios = []
-    for number in range(repeats):
-        stock = peer("stock_spark", scratch / f"stock-{number}")
-        ours = mediaprint("dedup", folder, "--lake", scratch / f"dedup-{number}", "--output", scratch / "plan.csv")
-        ratios.append(ours.seconds / stock.seconds)
-        print(f"dedup of 1,000: {ours.seconds:.1f} s, worker {ours.worker:.2f} GB; stock Spark {stock.seconds:.1f} s")
-    print(f"  {median(ratios):.2f}x the time of stock Spark")
+def pdq(folder, *longest):
+    return cpu_seconds(sys.executable, PEERS, "pdq", folder, *longest)
+
+
+def compare(label, photos, counts, work, repeats, *longest):
+    small, large = (repeated(photos, count, work / f"{label}-{count}") for count in counts)
+    rounds = [(index(large) - index(small), pdq(large, *longest) - pdq(small, *longest)) for _ in range(repeats)]
+    ours, theirs = (1000 * median(times) / (counts[1] - counts[0]) for times in zip(*rounds, strict=True))
+    ratios = sorted(peer / own for own, peer in rounds)
+    size = sum(path.stat().st_size for path in photos) / len(photos) / 1000
+    print(f"{label}, {size:.0f} kB: {ours:.2f} ms, PDQ {theirs:.2f} ms:", *(f"{ratio:.2f}x" for ratio in ratios))
+
+
+def web_size(photos, folder):
+    """500x375 and about 110 kB, as in ImageNet."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in photos:
+        picture = cv2.resize(cv2.imread(str(path)), (500, 375), interpolation=cv2.INTER_LANCZOS4)
+        cv2.imwrite(str(folder / path.name), picture, [cv2.IMWRITE_JPEG_QUALITY, 97])
+    return jpegs_in(folder)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the corpora")
-    parser.add_argument("--web", type=Path, help="a folder of web-size JPEGs")
+    parser.add_argument("--photos", type=Path, help="a folder of JPEGs, from which web-size and tiny ones are made")
     parser.add_argument("--camera", type=Path, help="a folder of JPEGs, of which those over 1 MB are used")
-    parser.add_argument("--distinct", type=Path, help="a folder of 1,000 or more different JPEGs, for `dedup`")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        places = options.work, Path(scratch)
-        if options.distinct:
-            small_dedup(jpegs_in(options.distinct), options.repeats, *places)
-        if options.web:
-            compare("web", jpegs_in(options.web), (10_000, 40_000), (1000, 7000), {"PDQ": []}, *places)
-        if options.camera:
-            large = [path for path in jpegs_in(options.camera) if path.stat().st_size > 1 << 20]
-            peers, unit = {"PDQ": [], "PDQ, shrunk to 512 first": [512]}, len(large)
-            compare("camera", large, (4 * unit, 44 * unit), (unit, 4 * unit), peers, *places)
+    work, repeats = options.work, options.repeats
+    if options.photos:
+        photos = jpegs_in(options.photos)
+        compare("500x375", web_size(photos, work / "web"), (500, 6500), work, repeats)
+        compare("96x96", jpegs_in(collages(photos, 0, 1000, work / "tiny")), (1000, 21_000), work, repeats)
+    if options.camera:
+        large = [path for path in jpegs_in(options.camera) if path.stat().st_size > 1 << 20]
+        compare("camera", large, (len(large), 6 * len(large)), work, repeats, 512)

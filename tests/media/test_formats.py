@@ -106,6 +106,11 @@ def test_joined_matroska_files_are_read_to_the_end(muxer):
     assert fingerprint(data).status == "ok"
 
 
+def test_a_video_whose_metadata_is_not_utf8_is_read():
+    data = written(numbered(24), "matroska")
+    assert b"Lavf" in data and fingerprint(data.replace(b"Lavf", b"\xff\xfe\xe9f")).status == "ok"
+
+
 def test_a_wrong_call_to_a_decoder_is_no_verdict(monkeypatch):
     data, real_open = written(numbered(5)), av.open
     monkeypatch.setattr(av, "open", lambda *given, **named: real_open(*given, **named, withdrawn=True))

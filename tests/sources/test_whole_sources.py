@@ -87,7 +87,7 @@ def test_what_a_walk_passes_over(tmp_path, monkeypatch, source, exclude, files, 
     for name in ("a.jpg", "x/b.jpg", "x/y/c.png", ".Trash/t.jpg", "x/.thumbnails/u.jpg"):
         (tmp_path / "source [1]" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "source [1]" / name).touch()
-    found = walked(tmp_path / "source [1]" / source, *(one.replace("[1]", "?1?") for one in exclude), wanted=wanted)
+    found = walked(tmp_path / "source [1]" / source, *exclude, wanted=wanted)
     assert "".join(sorted(one.name[0] for one in found if isinstance(one, Entry))) == files
     assert sum(one.files for one in found if isinstance(one, Ignored)) == ignored
 
@@ -112,7 +112,7 @@ WHOLE = tar(MEMBERS)
 def test_a_damaged_tar_gives_what_it_has_and_says_so(tmp_path, name, data, listed, error):
     (tmp_path / name).write_bytes(data)
     file = file_row("", find(str(tmp_path / name))) | {"container": None, "status": None}
-    rows = list(members_of(Layout(), file))
+    rows = list(members_of(Layout(), {}, file))
     assert {row["path"].rpartition("#")[2]: bytes_at(locate(row["path"])) for row in rows if not row["status"]} == {
         f"{digit}.jpg": MEMBERS[f"{digit}.jpg"] for digit in listed
     }

@@ -15,17 +15,8 @@ from mediaprint.pipelines.settings import DEFAULT_BUDGET, TIMEOUT_S, Reading, Se
 from mediaprint.sources.destinations import refuse_overwrite
 from mediaprint.sources.layout import Layout
 
-_NAME_NO_SOURCE = {
-    "output",
-    "report",
-    "lake",
-    "exclude",
-    "collection",
-    "query_collection",
-    "against",
-    "only",
-    "protect",
-}
+_COLLECTIONS = {"collection", "query_collection", "against", "only", "protect"}
+_NAME_NO_SOURCE = {"output", "report", "lake", "query", "where", "exclude", *_COLLECTIONS}
 
 
 def with_options(builder: Callable[..., Any], into: str | None = None) -> Callable[[Any], Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.globs import at_or_below, escaped
+from mediaprint.sources.globs import as_pattern, at_or_below
 from mediaprint.storage.delta import open_table
 from mediaprint.storage.store import DELTA_LOG, canonical, find, folder_marked, is_s3
 
@@ -37,6 +37,13 @@ def table_around(path: str) -> str | None:
     return folder_marked(f"{path}/", DELTA_LOG)
 
 
+class TablesAround(dict[str, str | None]):
+    """By folder, so that a thousand shards on S3 do not each ask for all the folders above them."""
+
+    def __missing__(self, folder: str) -> str | None:
+        return self.setdefault(folder, table_around(folder))
+
+
 def snapshot(table: str) -> Snapshot:
     """The table as it is now. One that has not changed is not read again."""
     cached = _cached_snapshot(table)
@@ -46,12 +53,12 @@ def snapshot(table: str) -> Snapshot:
     return _cached_snapshot(table)[0]
 
 
-def live_files(table: str, source: str, is_glob: bool) -> list[LiveFile]:
+def live_files(table: str, source: str) -> list[LiveFile]:
     """Those that a source names: the table, a partition folder, one file or a glob."""
     files = snapshot(table).files.values()
     if source == table:
         return list(files)
-    is_named = at_or_below(source if is_glob else escaped(source))
+    is_named = at_or_below(as_pattern(source))
     return [file for file in files if is_named(file.path)]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mediaprint.errors import MediaprintError
 from mediaprint.media.sniff import HEAD_BYTES, is_media
-from mediaprint.sources.globs import MAGIC, at_or_below, matcher
+from mediaprint.sources.globs import MAGIC, as_pattern, at_or_below, matcher
 from mediaprint.storage import in_use
 from mediaprint.storage.delta import open_table
 from mediaprint.storage.entry import Entry
@@ -75,7 +75,7 @@ def _owner_of(path: str) -> str | None:
 
 
 def _use_of(entry: Entry, sources: set[str], lakes: set[str]) -> str | None:
-    path, globs = entry.path, list(filter(MAGIC.search, sources))
+    path, globs = entry.path, [as_pattern(source) for source in sources if MAGIC.search(source)]
     if any(f"{source}/".startswith(f"{path}/") for source in sources):
         return "is a source" if path in sources else "holds a source"
     if entry.size is None:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
-from mediaprint.storage.store import canonical
+from mediaprint.storage.store import canonical, find
 
 MAGIC = re.compile(r"[*?\[{]")
 PathTest = Callable[[str], bool]
@@ -37,12 +36,22 @@ def at_or_below(*patterns: str) -> PathTest:
     return matcher(*patterns, *(f"{pattern}/**" for pattern in patterns))
 
 
+def split_glob(path: str) -> tuple[str, list[str]]:
+    """The fixed folder, and a pattern for each level below it. A name that exists is never a pattern."""
+    patterns: list[str] = []
+    while MAGIC.search(path) and not find(path):
+        path, _, pattern = path.rpartition("/")
+        patterns.insert(0, pattern)
+    return path, patterns
+
+
+def as_pattern(path: str) -> str:
+    """A canonical path or glob, for `matcher`."""
+    folder, patterns = split_glob(path)
+    return "/".join([escaped(folder.rstrip("/")), *patterns])
+
+
 def exclusion(pattern: str) -> str:
     """An `--exclude` as a pattern for whole paths. Unless it says where it starts, it fits at any depth."""
-    pattern = pattern.rstrip("/")
-    if not pattern.startswith(("/", "~/", "./", "../")) and "://" not in pattern:
-        return f"{{/,}}**/{pattern}"
-    names = pattern.split("/")
-    fixed = next((number for number, name in enumerate(names) if MAGIC.search(name)), len(names))
-    folder = canonical("/".join(names[:fixed]) or Path("/"))
-    return "/".join([escaped(folder.rstrip("/")), *names[fixed:]])
+    is_anchored = pattern.startswith(("/", "~/", "./", "../")) or "://" in pattern
+    return as_pattern(canonical(pattern)) if is_anchored else f"{{/,}}**/{pattern.rstrip('/')}"

@@ -9,6 +9,7 @@ from pyspark.sql import Column, DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
 from mediaprint.engine.ddl import quoted_name
+from mediaprint.engine.frames import checkpointed
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.hash_lines import LONGEST_HASH_DIGITS, hash_list_layout
 from mediaprint.sources.records import PLACE, read_placed_table
@@ -37,7 +38,7 @@ def read_hash_list(
         label = os.fspath(source)
         table = read_placed_table(spark, label, hash_names, hash_list_layout)
         if PLACE in table.columns:  # text is slow to parse, and a join reads its tables several times
-            table = table.localCheckpoint()
+            table = checkpointed(table)
     else:
         label, table = "The table", source
     hashes = _find_column(table, hash_names, label, "--hash-column")

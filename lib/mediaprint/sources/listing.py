@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from mediaprint.engine.rows import map_rows
 from mediaprint.engine.session import engine_of
+from mediaprint.sources.delta_tables import TablesAround
 from mediaprint.sources.frames import list_frame
 from mediaprint.sources.globs import exclusion, matcher
 from mediaprint.sources.layout import Layout
@@ -36,11 +37,11 @@ def list_objects(
 ) -> DataFrame:
     """The files under the roots, with shards not yet opened. Rows of the NOT_FILES statuses speak of folders."""
     excluded, engine = tuple(map(exclusion, exclude)), engine_of(spark)
-    tables, plain = list[DataFrame](), list[Root]()
+    tables, plain, around = list[DataFrame](), list[Root](), TablesAround()
     for root in roots:
         if root.frame is not None:
             tables.append(list_frame(spark, root.frame, layout, excluded, frame_store))
-        elif (table := list_table(spark, root, layout, excluded)) is not None:
+        elif (table := list_table(spark, root, layout, excluded, around)) is not None:
             tables.append(table)
         elif root.is_folder or not matcher(*excluded)(root.entry.path):
             plain.append(root)
@@ -65,4 +66,6 @@ def is_container() -> Column:
 def expand_containers(objects: DataFrame, layout: Layout) -> DataFrame:
     """Replace each tar shard and Parquet file by its members."""
     spread = objects.repartition(engine_of(objects.sparkSession).slots)
-    return map_rows(spread, lambda rows: chain.from_iterable(map(partial(members_of, layout), rows)), LISTING)
+    return map_rows(
+        spread, lambda rows: chain.from_iterable(map(partial(members_of, layout, TablesAround()), rows)), LISTING
+    )

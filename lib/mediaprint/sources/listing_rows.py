@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.content import TAR_SUFFIXES
-from mediaprint.sources.delta_tables import table_around
+from mediaprint.sources.delta_tables import TablesAround
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import IGNORED, Listed, Member, as_member, file_row
 from mediaprint.sources.mounts import FolderMarks
@@ -33,7 +33,7 @@ def rows_of(unit: Walk | Root) -> Iterator[Listed]:
             yield file_row(unit.root, found, marks.of(found.path))
 
 
-def members_of(layout: Layout, file: Listed) -> Iterator[Listed]:
+def members_of(layout: Layout, around: TablesAround, file: Listed) -> Iterator[Listed]:
     """A shard that is damaged, or holds no media, also gets a row of its own that says so."""
     path = file["path"]
     if file["container"] or file["status"] or not path.lower().endswith(CONTAINER_SUFFIXES):
@@ -42,7 +42,7 @@ def members_of(layout: Layout, file: Listed) -> Iterator[Listed]:
     found: list[Member] = []
     verdict: Member = {"path": path, "position": 0}
     try:
-        found.extend(_cells(path, layout) if path.lower().endswith(".parquet") else list_members(path, layout))
+        found.extend(_cells(path, layout, around) if path.lower().endswith(".parquet") else list_members(path, layout))
     except (*DAMAGE, pa.ArrowInvalid) as error:
         cause = str(error).partition("\n")[0]
         found.append({**verdict, "status": Status.CORRUPT, "error": f"the shard is damaged: {cause}"})
@@ -53,7 +53,7 @@ def members_of(layout: Layout, file: Listed) -> Iterator[Listed]:
         yield as_member(file, member, layout)
 
 
-def _cells(file: str, layout: Layout) -> Iterator[Member]:
-    if table := table_around(file):  # reached through a link or a manifest
+def _cells(file: str, layout: Layout, around: TablesAround) -> Iterator[Member]:
+    if table := around[file.rpartition("/")[0]]:  # reached through a link or a manifest
         raise MediaprintError(f"it may hold deleted rows: name the Delta table {table} as a source")
     return list_cells(file, layout)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Union
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.globs import MAGIC, expand_braces
+from mediaprint.sources.globs import expand_braces, split_glob
 from mediaprint.storage import in_use
 from mediaprint.storage.entry import Entry
 from mediaprint.storage.store import canonical, find
@@ -85,8 +85,6 @@ def _roots_of(source: str) -> Iterator[Root]:
 
 
 def _root_at(path: str) -> Root | None:
-    folder, patterns = path, list[str]()
-    while not (entry := find(folder or "/")) and MAGIC.search(folder):
-        folder, _, pattern = folder.rpartition("/")
-        patterns.insert(0, pattern)
+    folder, patterns = split_glob(path)
+    entry = find(folder or "/")
     return Root(path, entry, tuple(patterns)) if entry and not (patterns and entry.size is not None) else None

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from mediaprint.engine.ddl import quoted_name
 from mediaprint.engine.rows import map_rows
 from mediaprint.engine.session import engine_of
-from mediaprint.sources.delta_tables import LiveFile, live_files, snapshot, table_around
+from mediaprint.sources.delta_tables import LiveFile, TablesAround, live_files, snapshot
 from mediaprint.sources.layout import Layout
 from mediaprint.sources.listed import Listed
 from mediaprint.sources.parquet_cells import media_column, schema_and_cell_size
@@ -22,11 +22,13 @@ from mediaprint.sources.table_rows import PATH_COLUMNS, Columns, columns_of, del
 from mediaprint.storage.entry import LISTING
 
 
-def list_table(spark: SparkSession, root: Root, layout: Layout, exclude: tuple[str, ...]) -> DataFrame | None:
+def list_table(
+    spark: SparkSession, root: Root, layout: Layout, exclude: tuple[str, ...], around: TablesAround
+) -> DataFrame | None:
     """None if the source is no table. Only a file named by itself is a manifest: inside a folder it is just a file."""
     path, is_parquet = root.entry.path, root.entry.path.lower().endswith(".parquet")
-    if (root.is_folder or is_parquet) and (table := table_around(path)):
-        files = live_files(table, root.name if root.patterns else path, is_glob=bool(root.patterns))
+    if (root.is_folder or is_parquet) and (table := around[path if root.is_folder else path.rpartition("/")[0]]):
+        files = live_files(table, root.name)
         # Otherwise it is a folder of other files that someone keeps there.
         if files or is_parquet or path == table or "=" in path.removeprefix(table):
             return _list_delta(spark, root.name, table, files, layout, exclude)

@@ -4,12 +4,16 @@ import os
 import shutil
 
 import pytest
+from blake3 import blake3
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import mediaprint
 from corpus import codes_in, name_of, texture
 from mediaprint import MediaprintError, Reading
 from mediaprint.lake.lake import Lake
 from mediaprint.lake.run import start_run
+from mediaprint.models.catalog import builtin_model
+from mediaprint.models.model import Model
 from mediaprint.sources import mounts
 
 
@@ -34,9 +38,9 @@ def test_what_an_older_reader_failed_is_read_again_once(spark, tmp_path):
         failed = prints.where(f"media_id = '{ids['refused.png']}'").selectExpr(
             "media_id", "model", "'corrupt' AS status"
         )
-        good = prints.where(f"media_id = '{ids['good.png']}'").localCheckpoint()
-        files = target.read("files").drop("reader", "folders").localCheckpoint()
-        target.replace("fingerprints", failed.localCheckpoint())
+        good = prints.where(f"media_id = '{ids['good.png']}'")
+        files = target.read("files").drop("reader", "folders")
+        target.replace("fingerprints", failed)
         target.append("fingerprints", good)
         target.replace("files", files.where("path NOT LIKE '%unknown.png'"))
         unknown = files.where("path LIKE '%unknown.png'").drop("media_id", "status")
@@ -74,6 +78,30 @@ def test_a_broken_installation_stops_the_run_and_stores_no_verdict(spark, tmp_pa
         with pytest.raises(Exception, match="not of the file, stopped it at .*a.webp"):
             mediaprint.index(spark, source, lake)
     assert statuses(spark, lake, source) == {}
+
+
+def test_a_file_that_crashes_its_decoder_still_has_its_content_hash(spark, tmp_path, monkeypatch):
+    source = save(tmp_path / "source", "a.png")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, PIL.PngImagePlugin as png; png.PngImageFile = lambda _: os._exit(9)"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("mediaprint.engine.isolation._idle", [])
+    mediaprint.index(spark, source, tmp_path / "lake")
+    [row] = Lake(spark, tmp_path / "lake").view("media").collect()
+    assert (row.status, row.media_id) == ("crashed", blake3((source / "a.png").read_bytes()).hexdigest(16))
+
+
+def test_hash_uses_one_blas_thread_and_gives_the_others_back(tmp_path, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info()}
+
+    model, during, real = builtin_model("tensor"), [], Model.fingerprint
+    monkeypatch.setattr(Model, "fingerprint", lambda *given: during.append(threads()) or real(*given))
+    with threadpool_limits(2):
+        before = threads()
+        assert "hash" in next(mediaprint.hash_files(save(tmp_path, "a.png"), model))
+        assert (during, threads()) == ([{1}], before)
 
 
 def test_rows_stay_while_their_disk_is_away_and_go_when_deleted(spark, tmp_path):

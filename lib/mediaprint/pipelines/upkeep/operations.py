@@ -22,10 +22,10 @@ from mediaprint.pipelines.upkeep.forgetting import (
 )
 from mediaprint.pipelines.upkeep.redacting import Redactor
 from mediaprint.pipelines.upkeep.vacuuming import vacuum
-from mediaprint.sources.globs import MAGIC, at_or_below, escaped
+from mediaprint.sources.globs import MAGIC, as_pattern, at_or_below, escaped
 from mediaprint.sources.locating import MEMBER
 from mediaprint.sources.roots import Sources, as_list
-from mediaprint.storage.store import canonical, find
+from mediaprint.storage.store import canonical
 
 _FILE = "collection STRING, path STRING, root STRING"
 
@@ -87,9 +87,7 @@ def _at(rows: DataFrame, named: list[str]) -> DataFrame:
 
 
 def _fitting(named: list[str], rows: Iterator[dict[str, str]]) -> Iterator[dict[str, str]]:
-    # As in a listing, a name that exists is never a pattern. A member's path is its shard's, `#` and more.
-    patterns = [*map(escaped, named), *(path for path in named if MAGIC.search(path) and not find(path))]
-    fits = at_or_below(*(pattern.rstrip("/") for pattern in patterns))
+    fits = at_or_below(*map(as_pattern, named), *map(escaped, named))  # a name with brackets may be gone by now
     for row in rows:
         shard = MEMBER.fullmatch(row["path"])
         if row["root"] in named or fits(row["path"]) or (shard and fits(shard[1] or shard[2])):
