@@ -100,7 +100,7 @@ def test_a_manifests_header_may_be_in_any_case(spark, tmp_path):
 
 def test_numbers_with_a_decimal_comma_are_preferred_by_their_value(spark):
     rows = spark.sql("SELECT map('score', score) AS attributes, score FROM VALUES ('9,5'), ('12,5'), ('10') t(score)")
-    assert [row.score for row in rows.orderBy(keeper_order(["score"], ["score"])[1:3]).collect()] == [
+    assert [row.score for row in rows.orderBy(keeper_order(["score"], ["score"])[0][1:]).collect()] == [
         "12,5",
         "10",
         "9,5",
@@ -109,7 +109,5 @@ def test_numbers_with_a_decimal_comma_are_preferred_by_their_value(spark):
 
 def test_broken_json_lines_are_named(spark, tmp_path):
     (tmp_path / "list.jsonl").write_text('{"path": "a.png",}\n')
-    with pytest.raises(
-        MediaprintError, match=r"list.jsonl needs one JSON object on each line: line 1: ."
-    ):
+    with pytest.raises(MediaprintError, match=r"list.jsonl needs one JSON object on each line: line 1: ."):
         list_sources(spark, tmp_path / "list.jsonl")

@@ -6,7 +6,6 @@ from mediaprint.sources.layout import Layout
 
 TIMEOUT_S = 120
 DEFAULT_BUDGET = 32
-DROP_LEVELS = ("identical", "same", "edited")
 RETAINED_HOURS = 168
 REPORT_SECTIONS = ("dedup", "match", "collisions", "evaluate")
 DEFAULT_SAMPLE, LARGEST_SAMPLE = 24, 500

@@ -79,7 +79,7 @@ def index_roots(run: Run, roots: list[Root], collection: str, models: list[Model
 def _has_more_rows(lake: Lake, count: int) -> bool:
     """As far as the log of `files` tells."""
     opened = table_of(lake.path, "files")
-    rows: list[int] = opened.get_add_actions()["num_records"].to_pylist() if opened and opened.file_uris() else []
+    rows = [*opened.get_add_actions()["num_records"].to_pylist()] if opened and opened.file_uris() else []
     return None in rows or sum(rows) > count
 
 
