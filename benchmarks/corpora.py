@@ -27,6 +27,21 @@ def repeated(photos, count, folder):
     return folder
 
 
+def web_photos(photos, folder):
+    """500 photos as they are, a smaller copy of every tenth, and 450 pictures that are each cut from two others."""
+    folder.mkdir()
+    pictures = [cv2.imread(str(path)) for path in photos[:500]]
+    for number, picture in enumerate(pictures):
+        (folder / f"{number}.jpg").write_bytes(photos[number].read_bytes())
+        if number < 50:
+            name, other = "copy", cv2.resize(picture, None, fx=0.9, fy=0.9, interpolation=cv2.INTER_AREA)
+        else:
+            first, second = (cv2.resize(pictures[(step * number + 3) % 500], (960, 640)) for step in (7, 11))
+            name, other = "blend", cv2.addWeighted(first[:320, :480], 0.5, second[320:, 480:], 0.5, 0)
+        cv2.imwrite(str(folder / f"{number}-{name}.jpg"), other, [cv2.IMWRITE_JPEG_QUALITY, 90])
+    return folder
+
+
 def collages(photos, first, count, folder):
     """Small distinct pictures, each a blend of patches of three photos. Every twentieth is a copy of the one before."""
     missing = [

@@ -5,6 +5,7 @@ The command, spark-submit and the peers are whole programs. Python and SQL run i
 
 import argparse
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 
 import harness
 import mediaprint
-from corpora import collages, jpegs_in
+from corpora import collages, jpegs_in, web_photos
 from join_codes import realistic_codes
 from mediaprint.engine.spark.java import spark_home
 
@@ -93,15 +94,47 @@ def in_session(call):
     began = time.perf_counter()
     result = call()
     if hasattr(result, "write"):
-        result.write.format("noop").mode("overwrite").save()
+        result.toArrow()
     return time.perf_counter() - began
 
 
-def measure(spark, photos, count, work, folder, chosen):
+def everyday_commands(photos, folder, repeats):
+    """Whole commands on 1,000 web photos, as multiples of the time that a PDQ pool takes merely to hash them."""
+    source, lake, plan = web_photos(photos, folder / "web"), folder / "lake", folder / "plan.csv"
+    commands = {
+        "dedup, new lake": ["dedup", source, "--lake", lake, "-o", plan],
+        "dedup again": ["dedup", source, "--lake", lake],
+        "first match of 10 files": ["match", *sorted(source.glob("1?-copy.jpg")), "--lake", lake],
+        "match of 10 files": ["match", *sorted(source.glob("2?-copy.jpg")), "--lake", lake],
+        "match of 10 files, --no-partial": [
+            "match",
+            *sorted(source.glob("3?-copy.jpg")),
+            "--lake",
+            lake,
+            "--no-partial",
+        ],
+        "sql": ["sql", "SELECT status, count(*) FROM media GROUP BY status", "--lake", lake],
+        "status": ["status", "--lake", lake],
+        "check": ["check", plan],
+    }
+    seconds = {name: [] for name in ("PDQ", *commands)}
+    for _ in range(repeats):
+        shutil.rmtree(lake, ignore_errors=True)
+        seconds["PDQ"].append(harness.peer("pdq", source).seconds)
+        for name, arguments in commands.items():
+            seconds[name].append(harness.mediaprint(*arguments).seconds)
+    for name, times in seconds.items():
+        print(
+            f"| {name} | {statistics.median(times):.2f} s | {statistics.median(times) / statistics.median(seconds['PDQ']):.2f}x |"
+        )
+
+
+def measure(spark, photos, count, work, folder, chosen, submits):
     source = collages(photos, 0, count, work / f"collages-{count}")
     queries = f"{source}/0000"
     properties = folder / "local.conf"
-    properties.write_bytes(subprocess.check_output([harness.MEDIAPRINT, "jars", "--properties"]))
+    if submits:
+        properties.write_bytes(subprocess.check_output([harness.MEDIAPRINT, "jars", "--properties"]))
     ready = folder / "ready"
     mediaprint.export(mediaprint.dedup(spark, source, ready), folder / "plan.parquet")
     print(f"\n| {count:,} pictures, seconds | {' | '.join(COLUMNS)} |\n|{'---|' * (len(COLUMNS) + 1)}")
@@ -123,7 +156,7 @@ def measure(spark, photos, count, work, folder, chosen):
         seconds["python"] = in_session(lambda function=function, own=own: function(own))
         if query:
             seconds["sql"] = in_session(lambda query=query: mediaprint.sql(spark, query, ready))
-        if (job := JOBS / f"{name}.py").exists():
+        if submits and (job := JOBS / f"{name}.py").exists():
             submit = spark_home() / "bin/spark-submit", "--properties-file", properties, job
             seconds["spark-submit"] = harness.run(*submit, *arguments[1:], "--lake", lake("submit")).seconds
         if peer:
@@ -137,11 +170,18 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the corpora")
     parser.add_argument("photos", type=Path, help="a folder of JPEGs to cut patches from")
-    parser.add_argument("--pictures", type=int, nargs="+", default=[1000, 20_000])
+    parser.add_argument("--pictures", type=int, nargs="*", default=[1000, 20_000])
     parser.add_argument("--only", nargs="+", help="these operations")
+    parser.add_argument("--repeats", type=int, default=5, help="of the everyday commands")
+    parser.add_argument("--submit", action="store_true", help="time spark-submit too, which needs Java")
     options = parser.parse_args()
     print(f"--help: {harness.run(harness.MEDIAPRINT, '--help').seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.repeats:
+            everyday_commands(jpegs_in(options.photos), Path(scratch), options.repeats)
     session = mediaprint.start_session()
     for pictures in options.pictures:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(session, jpegs_in(options.photos), pictures, options.work, Path(scratch), options.only)
+            measure(
+                session, jpegs_in(options.photos), pictures, options.work, Path(scratch), options.only, options.submit
+            )

@@ -25,8 +25,7 @@ COMPARED = {
 VICTIMS = {
     "everything": lambda driver: [driver, *driver.children(recursive=True)],
     "the driver": lambda driver: [driver],
-    "the JVM": lambda driver: driver.children(),
-    "the workers": lambda driver: [one for child in driver.children() for one in child.children(recursive=True)],
+    "the decoders": lambda driver: driver.children(),
 }
 
 
@@ -64,13 +63,14 @@ def main(photos, runs, scratch):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         code, commits = driver.wait(), len(list(lake.glob("*/_delta_log/*.json")))
-        if not code:  # the kill came too late, or hit nothing that the run needed
+        if not code and victim != "the decoders":  # the kill came too late
             continue
         killed += 1
-        mediaprint.dedup(spark, source, lake)
+        if code:  # a run that outlived its decoders must be right as it is
+            mediaprint.dedup(spark, source, lake)
         equal += (same := contents(lake) == expected)
         print(
-            f"killed {victim} at {moment:.0%}: exit {code}, {commits} log entries, equal after a rerun: {same}",
+            f"killed {victim} at {moment:.0%}: exit {code}, {commits} log entries, equal in the end: {same}",
             flush=True,
         )
     print(f"{equal} of {runs} equal a clean run")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mediaprint.pipelines.apply.operation import undo as undo
     from mediaprint.pipelines.collisions.equal_codes import lookup_codewords as lookup_codewords
     from mediaprint.pipelines.collisions.operation import collisions as collisions
+    from mediaprint.pipelines.copying.operation import copy_kept as copy_kept
     from mediaprint.pipelines.dedup.operation import dedup as dedup
     from mediaprint.pipelines.evaluate.operation import evaluate as evaluate
     from mediaprint.pipelines.evaluate.operation import evaluation_tables as evaluation_tables
@@ -74,6 +75,7 @@ _MODULES = {
     "apply": "pipelines.apply.operation",
     "undo": "pipelines.apply.operation",
     "start_review": "review.server",
+    "copy_kept": "pipelines.copying.operation",
     "Reading": "pipelines.settings",
     "Searching": "pipelines.settings",
     "Sample": "pipelines.evaluate.sample",
