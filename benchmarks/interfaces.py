@@ -123,10 +123,9 @@ def everyday_commands(photos, folder, repeats):
         seconds["PDQ"].append(harness.peer("pdq", source).seconds)
         for name, arguments in commands.items():
             seconds[name].append(harness.mediaprint(*arguments).seconds)
-    for name, times in seconds.items():
-        print(
-            f"| {name} | {statistics.median(times):.2f} s | {statistics.median(times) / statistics.median(seconds['PDQ']):.2f}x |"
-        )
+    medians = {name: statistics.median(times) for name, times in seconds.items()}
+    for name, median in medians.items():
+        print(f"| {name} | {median:.2f} s | {median / medians['PDQ']:.2f}x |")
 
 
 def measure(spark, photos, count, work, folder, chosen, submits):

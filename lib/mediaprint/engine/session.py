@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 def start_session(
-    *, master: str | None = None, s3: bool = False, settings: Mapping[str, str] | None = None
+    *, master: str | None = None, s3: bool = False, size: str = "", settings: Mapping[str, str] | None = None
 ) -> SparkSession:
     """Start the embedded engine, or join the session that is running.
 
     `master`, SPARK_REMOTE and spark-submit give Apache Spark with Delta instead. For that, `s3` adds the jars for
-    tables on S3. `settings` win over all defaults.
+    tables on S3. `settings` win over all defaults. `size` has no effect.
     """
     from pyspark.sql import SparkSession
 
