@@ -115,9 +115,9 @@ def blends(pictures):
         yield Image.blend(one.rotate(180), other.transpose(random.randrange(2)), 0.5)
 
 
-def files(data, references, photos):
+def files(data, references, photos, skip):
     bsds, caltech = (sorted((data / "photos" / name).rglob("*.jpg")) for name in ("bsds", "caltech"))
-    fresh = [*sorted((data / "photos/kodak").iterdir()), *bsds[TUNED_ON:]]
+    fresh = [*sorted((data / "photos/kodak").iterdir()), *bsds[TUNED_ON:]][skip:]
     yield from (("references", "photo", opened(path), [path]) for path in fresh[: max(photos, references // 8)])
     yield from (("queries", *copy) for copy in copies(fresh[:photos], bsds[: TUNED_ON // 2]))
     faces = [path for path in caltech if path.parent.name == "Faces"]
@@ -147,10 +147,11 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("--references", type=int, default=10_000)
     parser.add_argument("--photos", type=int, default=120)
+    parser.add_argument("--skip", type=int, default=60, help="photos that thresholds were tuned on")
     parser.add_argument("--seed", type=int, default=0)
     arguments, rows = parser.parse_args(), {"references": [], "queries": []}
     random.seed(arguments.seed)
-    for side, kind, image, shown in files(arguments.data, arguments.references, arguments.photos):
+    for side, kind, image, shown in files(arguments.data, arguments.references, arguments.photos, arguments.skip):
         if len(rows["references"]) == arguments.references:
             break
         path = arguments.work.resolve() / side / f"{len(rows[side]):05}.jpg"

@@ -21,7 +21,7 @@ class Density(NamedTuple):
     """How closely a picture is looked at."""
 
     side: int  # of a square with the area that the picture is resized to
-    count: int  # of keypoints, at most
+    most: int  # keypoints
     grid: int  # they are shared out among this many cells each way
     runner_up: float = 1.0  # a keypoint is described twice if a second direction is this near to its first
     size_power: float = 0.0  # keypoints are chosen by their contrast times this power of their size
@@ -66,7 +66,7 @@ def find_keypoints(grey: np.ndarray, density: Density) -> Keypoints:
     picture = to_area(grey, density.side)
     height, width = picture.shape
     octaves = scale_space(picture)
-    tried = round(_TRIED_PER_KEPT * density.count)
+    tried = round(_TRIED_PER_KEPT * density.most)
     peaks = spread_evenly(find_peaks(octaves), picture.shape, tried, density.grid, density.size_power)
     if not len(peaks.x):
         return Keypoints(np.empty((0, 4)), np.empty((0, DIRECTIONS * CELLS * CELLS), np.float32), width / height)
@@ -76,7 +76,7 @@ def find_keypoints(grey: np.ndarray, density: Density) -> Keypoints:
     peaks, angles = peaks[rows[best]], angles[best]
     places = np.stack([peaks.x / width, peaks.y / height, peaks.sigma / math.sqrt(picture.size), angles], axis=1)
     values = describe_patches(atlas, peaks, angles)
-    kept = np.sort(np.argsort(-rarity(values), kind="stable")[: density.count])
+    kept = np.sort(np.argsort(-rarity(values), kind="stable")[: density.most])
     return Keypoints(places[kept], values[kept], width / height)
 
 

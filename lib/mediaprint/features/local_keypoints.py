@@ -37,7 +37,8 @@ class Peaks:
 
 def scale_space(grey: np.ndarray) -> list[np.ndarray]:
     """Per octave, the picture at every level of blur, as (level, row, column)."""
-    octaves, picture, blur = [], grey.astype(np.float32), _OWN_BLUR
+    picture: np.ndarray = grey.astype(np.float32)
+    octaves, blur = [], _OWN_BLUR
     while min(picture.shape) >= _SMALLEST_OCTAVE:
         levels = np.empty((len(_SIGMAS), *picture.shape), np.float32)
         for level, sigma in zip(levels, _SIGMAS, strict=True):
@@ -89,7 +90,7 @@ def _octave_peaks(levels: np.ndarray, octave: int, shape: tuple[int, ...]) -> tu
 
 def _response(levels: np.ndarray) -> np.ndarray:
     stacked = levels.reshape(-1, levels.shape[2])
-    response = cv2.sepFilter2D(stacked, -1, _SECOND, _ONE)
+    response: np.ndarray = cv2.sepFilter2D(stacked, -1, _SECOND, _ONE)
     response *= cv2.sepFilter2D(stacked, -1, _ONE, _SECOND)
     mixed = cv2.sepFilter2D(stacked, -1, _FIRST, _FIRST)
     response -= np.square(mixed, out=mixed)

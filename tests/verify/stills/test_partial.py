@@ -68,6 +68,11 @@ def test_a_crop_with_something_added_does_not_lie_inside_its_source():
     assert compare_parts(MODEL, as_query(crop), as_reference(PHOTOS[0])).query_in_reference is False
 
 
+def test_a_picture_is_no_mere_part_of_one_that_it_was_pasted_into():
+    inset = PARTIAL_EDITS["inset"](PHOTOS[0], np.random.default_rng(0))
+    assert compare_parts(MODEL, as_query(inset), as_reference(PHOTOS[0])).reference_in_query is False
+
+
 def test_two_photographs_of_one_scene_are_no_copies():
     left, right, _ = data.stereo_motorcycle()
     assert len(Ballot(MODEL, [as_query(left).codes]).votes(Stored.of([as_reference(right).codes])).votes)

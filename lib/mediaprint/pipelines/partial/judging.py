@@ -6,7 +6,9 @@ import pickle
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
+
+from more_itertools import partition
 
 from mediaprint.fingerprint import Region
 from mediaprint.media.thumbnails import thumbnail_picture
@@ -43,9 +45,8 @@ class Finding(TypedDict, total=False):
 def findings(model: Model, row: Mapping[str, Any]) -> list[Finding]:
     """`row` is a QueryPicture with its `candidates`, each a StoredPicture with a still's `thumbnail`."""
     codes: LocalCodes = pickle.loads(row["described"])
-    stills, timed = [], []
-    for candidate in sorted(row["candidates"], key=lambda candidate: candidate["rank"]):
-        (stills if row["query_s"] is None and candidate["reference_s"] is None else timed).append(candidate)
+    ranked = sorted(row["candidates"], key=lambda candidate: candidate["rank"])
+    timed, stills = map(list, partition(lambda one: row["query_s"] is None and one["reference_s"] is None, ranked))
     found = [*_anchors(model, codes, timed[:ANCHORS])]
     if stills:
         found += _copies(model, Described(thumbnail_picture(row["picture"]), codes), stills)
@@ -64,7 +65,7 @@ def _copies(model: Model, query: Described, candidates: list[Mapping[str, Any]])
         seen.add(reference_id)
         reference = Described(thumbnail_picture(candidate["thumbnail"]), stored_codes(candidate))
         if shared := compare_parts(model, query, reference):
-            yield Finding(reference_id=reference_id, relation=Relation.PARTIAL, **asdict(shared))
+            yield cast(Finding, asdict(shared)) | {"reference_id": reference_id, "relation": Relation.PARTIAL}
         else:
             misses[placing] += 1
 

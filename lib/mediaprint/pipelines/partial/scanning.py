@@ -61,7 +61,8 @@ def _shortlisted(batches: list[pa.RecordBatch], most: int) -> pa.RecordBatch:
     rows = pa.concat_batches(batches).sort_by(
         [(key, "ascending") for key in ("reference_id", "reference_s", "placing")]
     )
-    rows = rows.take(shortlist(*(rows[name].to_numpy() for name in ("query", "placing", "votes")), most))
+    query, placing, votes = (rows[name].to_numpy() for name in ("query", "placing", "votes"))
+    rows = rows.take(shortlist(query, placing, votes, most))
     query = rows["query"].to_numpy()
     return rows.drop_columns("rank").append_column(
         "rank", pa.array(np.arange(len(rows)) - np.searchsorted(query, query))

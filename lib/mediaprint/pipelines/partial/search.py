@@ -32,6 +32,8 @@ FINDING = f"""
     query_s DOUBLE, reference_s DOUBLE, inliers INT, warp ARRAY<DOUBLE>"""
 PICTURES_PER_SCAN = 512  # their ballot takes 130 MB in each task
 QUERIES_PER_TASK = 40  # fewer are not worth a second decoding process
+_SCANS_IN_A_PLAN = 64
+_ASKING = pa.schema([("query_id", pa.string()), ("query_s", pa.float64()), ("described", pa.binary())])
 
 
 class Side(NamedTuple):
@@ -88,8 +90,8 @@ class PartialSearch:
 
     def _scans(self, pictures: DataFrame, stored: DataFrame) -> list[DataFrame]:
         """The candidates of each batch of queries. All but the last are computed, so the driver holds one batch."""
-        engine, scans = self.run.lake.engine, []
-        batches = engine.stream(pictures.where("described IS NOT NULL").select("query_id", "query_s", "described"))
+        scans: list[DataFrame] = []
+        batches = self.run.lake.engine.stream(pictures.where("described IS NOT NULL").select(_ASKING.names))
         for some in chunked((row for batch in batches for row in batch.to_pylist()), PICTURES_PER_SCAN):
             if scans:
                 scans = [*scans[:-1], self.run.scratch.materialise(scans[-1])]
@@ -136,7 +138,3 @@ class PartialSearch:
 def _moment(column: str) -> F.Column:
     """A picture's time as a key to join on, which a still's null could not be."""
     return F.coalesce(column, F.lit(-1e9))
-
-
-_SCANS_IN_A_PLAN = 64
-_ASKING = pa.schema([("query_id", pa.string()), ("query_s", pa.float64()), ("described", pa.binary())])

@@ -4,48 +4,111 @@ Stickers and text have an outline in one picture only, and are flat or bold. Two
 outline, and two photographs of one scene differ by things that are neither flat nor bold.
 """
 
+import math
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from mediaprint.verify.stills.evidence import Evidence, even, grown, solid
+from mediaprint.fingerprint import Region
+from mediaprint.verify.stills.evidence import Evidence, even, grown
 from mediaprint.verify.stills.thresholds import THRESHOLDS
 
 _ASIDE = 4  # pixels from an outline, where the picture's usual slope is read
 _STEP, _LEVEL = 3.0, 4.0  # grey levels: a slope of the difference that is an outline, and a difference that is none
 _PAINT = 1.5  # grey levels among neighbours
 _BOLDER, _BOLD = 2.0, 12.0  # times the other's energy, and the least energy
+_EDGE = 2.2  # times the usual step between rows
 _FEWEST_PIXELS = 30
-_THICK = 23  # pixels each way: more than two lines of text
+
+
+class _Cover(NamedTuple):
+    """The difference, on the guess that one of the two pictures is the copy. Shares are of the differing pixels."""
+
+    original: np.ndarray
+    outline: float  # how many times steeper the copy is where the difference begins than just beside
+    original_outline: float
+    flat: float
+    unexplained: float  # neither flat nor bold
+    contrary: float  # of the difference's rim, where the original is the one that stands out
 
 
 def is_painted_over(evidence: Evidence) -> bool:
-    if np.count_nonzero(evidence.agrees) < _FEWEST_PIXELS:
+    most = THRESHOLDS.most_covered * evidence.area
+    if not 0 < np.count_nonzero(evidence.differs) < most or evidence.central_difference > THRESHOLDS.most_central_cover:
         return False
-    paint = [grown(even(picture, _PAINT), 7) for picture in evidence.pictures]
-    if max(_share(evidence, flat) for flat in paint) > THRESHOLDS.plainly_painted:
-        return True
     outlines = _outlines(evidence)
-    copy = int(outlines.argmax())
-    original_outline, one_sidedness = outlines.min(), outlines.max() / max(outlines.min(), 1)
-    own, other = evidence.energies[copy], evidence.energies[1 - copy]
-    bold = evidence.differs & (own > np.maximum(_BOLDER * other, _BOLD))
-    unexplained = 1 - _share(evidence, paint[copy] | grown(bold, 3))
-    if _share(evidence, paint[copy]) > THRESHOLDS.least_painted:
-        allowed = THRESHOLDS.unpainted_per_outline * (one_sidedness - THRESHOLDS.least_one_sidedness)
-        if original_outline < THRESHOLDS.most_outline_under_stickers and unexplained < allowed:
-            return True
-    return bool(
-        _share(evidence, solid(evidence.patches, _THICK)) < THRESHOLDS.most_thick_in_lettering
+    cover = max((_cover(evidence, copy, outlines) for copy in (0, 1)), key=_plausibility)
+    if _is_one_sticker(evidence, cover):
+        return True
+    fill, edges = _window(evidence, cover.original)
+    if cover.flat > THRESHOLDS.plainly_painted:
+        return edges < 3 and cover.original_outline < THRESHOLDS.most_outline_under_paint
+    if (fill > THRESHOLDS.window_fill and edges > 1) or cover.original_outline > THRESHOLDS.most_outline_under_stickers:
+        return False
+    if cover.outline < THRESHOLDS.least_one_sidedness * max(cover.original_outline, 1):
+        return False
+    if cover.outline > THRESHOLDS.least_outline and cover.unexplained < THRESHOLDS.most_unexplained:
+        return True
+    return bool(  # lettering is often neither flat nor bold, but leaves much of the picture in exact agreement
+        fill < THRESHOLDS.lettering_fill
+        and cover.contrary < THRESHOLDS.most_contrary
+        and cover.unexplained < THRESHOLDS.most_unexplained_in_lettering
         and evidence.support.sum() > THRESHOLDS.least_between_letters * evidence.area
-        and original_outline < THRESHOLDS.most_outline_under_lettering
-        and one_sidedness > THRESHOLDS.lettering_one_sidedness
-        and unexplained < THRESHOLDS.most_faint_in_lettering
+        and evidence.likeness(evidence.support) > THRESHOLDS.likeness_between_letters
     )
 
 
-def _share(evidence: Evidence, mask: np.ndarray) -> float:
-    """Of the pixels that differ."""
-    return np.count_nonzero(evidence.differs & mask) / (np.count_nonzero(evidence.differs) + 1)
+def has_seams(picture: np.ndarray, region: Region) -> bool:
+    """Whether straight edges run along two or more sides of a region, as around an inset."""
+    left, top, right, bottom = np.rint(np.multiply(region, picture.shape[::-1] * 2)).astype(int)
+    return _edges_around(picture.astype(np.float32), left, top, right, bottom) >= 2
+
+
+def _cover(evidence: Evidence, copy: int, outlines: np.ndarray) -> _Cover:
+    paint = grown(even(evidence.pictures[copy], _PAINT), 7)
+    bold = evidence.differs & (evidence.energies[copy] > np.maximum(_BOLDER * evidence.energies[1 - copy], _BOLD))
+    flat, explained = (float(mask[evidence.differs].mean()) for mask in (paint, paint | grown(bold, 3)))
+    rim = evidence.differs & grown(~grown(evidence.differs, 3), 7)
+    stands_out = evidence.energies[1 - copy] > np.maximum(_BOLDER**2 * evidence.energies[copy], _BOLD)
+    contrary = np.count_nonzero(rim & stands_out) / (np.count_nonzero(rim) + 1)
+    copy_outline, original_outline = float(outlines[copy]), float(outlines[1 - copy])
+    return _Cover(evidence.pictures[1 - copy], copy_outline, original_outline, flat, 1 - explained, float(contrary))
+
+
+def _is_one_sticker(evidence: Evidence, cover: _Cover) -> bool:
+    """Around something so small, any picture has what looks like a window's edges."""
+    return bool(
+        np.count_nonzero(evidence.differs) < THRESHOLDS.one_sticker * evidence.area
+        and cover.flat > THRESHOLDS.flat_in_one_sticker
+        and cover.outline > THRESHOLDS.one_sidedness_of_one_sticker * max(cover.original_outline, 1)
+        and cover.unexplained < THRESHOLDS.most_unexplained
+    )
+
+
+def _plausibility(cover: _Cover) -> float:
+    return math.log(cover.outline) - 2 * cover.unexplained
+
+
+def _window(evidence: Evidence, picture: np.ndarray) -> tuple[float, int]:
+    """How much of its box the solid difference fills, and along how many sides the picture has a straight edge."""
+    left, top, width, height = cv2.boundingRect(evidence.patches.view(np.uint8))
+    if not width:
+        return 0.0, 0
+    edges = _edges_around(picture, left, top, left + width, top + height)
+    return np.count_nonzero(evidence.patches) / (width * height), edges
+
+
+def _edges_around(picture: np.ndarray, left: int, top: int, right: int, bottom: int) -> int:
+    return _has_edges(picture[:, left:right], top, bottom) + _has_edges(picture[top:bottom].T, left, right)
+
+
+def _has_edges(strip: np.ndarray, *rows: int) -> int:
+    """Near how many of these rows a step runs right across the strip."""
+    steps = np.median(np.abs(strip[2:] - strip[:-2]), axis=1)
+    usual = np.median(steps) + 1
+    inner = (row for row in rows if _ASIDE < row < len(steps) - _ASIDE)
+    return sum(bool(steps[row - _ASIDE - 1 : row + _ASIDE].max() > _EDGE * usual) for row in inner)
 
 
 def _outlines(evidence: Evidence) -> np.ndarray:

@@ -17,6 +17,7 @@ _NOTHING, _FAINT, _CLEAR, _NOISE, _BOLD = 0.4, 1.5, 3.0, 12.0, 25.0
 _DIFFERING = 0.35  # of the two pictures' energy is left when one is taken from the other
 _ONE_SIDED = 6.0  # times the other's energy
 _FLAT = 3  # grey levels among neighbours
+_GROUND, _PAPER = 0.35, 220  # of the area; a grey level
 _PATCH = 11  # pixels each way: more than a line of text
 
 
@@ -78,6 +79,27 @@ class Evidence:
         return np.stack([grown(even(picture, _FLAT), 5) for picture in self.pictures])
 
     @cached_property
+    def is_drawn(self) -> bool:
+        """Whether both lie on a flat ground, as pages, apps and products do."""
+        for picture, flat in zip(self.pictures, self.flat, strict=True):
+            plain = ground(picture)
+            # Around small print, a thumbnail's compression leaves no paper flat.
+            if plain.mean() < _GROUND or (flat.mean() < _GROUND and picture[plain].mean() < _PAPER):
+                return False
+        return True
+
+    @cached_property
+    def figures(self) -> np.ndarray:
+        """Where both have something solid on their ground."""
+        marks = (cv2.morphologyEx((~ground(one)).view(np.uint8), cv2.MORPH_CLOSE, _square(2)) for one in self.pictures)
+        return grown(solid(np.minimum(*marks), _PATCH), 3)
+
+    @cached_property
+    def pictorial_support(self) -> float:
+        """Without the support of text, icons and lines on a flat ground."""
+        return float((self.support[self.figures] if self.is_drawn else self.support).sum())
+
+    @cached_property
     def own_detail(self) -> float:
         """The share of the area in which each shows something that the other neither shows nor has painted over.
 
@@ -116,10 +138,15 @@ class Evidence:
         return weighted_median(values, weights[::2, ::2][used]) if len(values) else 1.0
 
 
+def ground(picture: np.ndarray, levels: int = 10) -> np.ndarray:
+    """The pixels that lie near the commonest grey level."""
+    picture = np.clip(picture, 0, 255).astype(np.int16)
+    counts = np.bincount(picture.ravel(), minlength=256)
+    return np.abs(picture - np.convolve(counts, np.ones(2 * levels + 1), "same").argmax()) <= levels
+
+
 def ground_share(picture: np.ndarray) -> float:
-    """The share of the pixels that lie near the commonest grey level."""
-    counts = np.bincount(np.clip(picture, 0, 255).astype(np.uint8).ravel(), minlength=256)
-    return float(np.convolve(counts, np.ones(11)).max() / picture.size)
+    return float(ground(picture, 5).mean())
 
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:

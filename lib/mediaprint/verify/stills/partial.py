@@ -12,7 +12,7 @@ from mediaprint.fingerprint import Match, Region
 from mediaprint.media.borders import Box
 from mediaprint.models.local_codes import LocalCodes
 from mediaprint.models.model import Model
-from mediaprint.verify.stills.covers import is_painted_over
+from mediaprint.verify.stills.covers import has_seams, is_painted_over
 from mediaprint.verify.stills.evidence import Evidence, ground_share
 from mediaprint.verify.stills.geometry import best_fit, box_around, moved, overlap
 from mediaprint.verify.stills.overlaying import Overlay, overlaid
@@ -34,7 +34,7 @@ class SharedPart:
     score: float
     query_region: Region
     reference_region: Region
-    # Whether the other picture shows all of this one, with nothing painted over in either
+    # Whether this picture is a plain crop of the other
     query_in_reference: bool
     reference_in_query: bool
     distance: int = 0  # the median between the local codes that found it
@@ -54,14 +54,19 @@ def shared_part(query: np.ndarray, reference: np.ndarray, warp: np.ndarray) -> S
     if (overlay := overlaid(query, reference, warp)) is None:
         return None
     evidence = Evidence.of(overlay.query, overlay.reference, overlay.inside)
-    whole = (0, 0, *overlay.inside.shape[::-1])
+    whole = (0, 0, overlay.inside.shape[1], overlay.inside.shape[0])
     for box in dict.fromkeys([_agreeing_box(evidence), whole]):
-        if shared := _judged(overlay, evidence.within(box), box):
-            return shared
+        if shared := _judged(overlay, evidence.within(box), box, is_cut=box != whole):
+            # A picture that was pasted into another is that one's source, and no mere part of it.
+            return replace(
+                shared,
+                query_in_reference=shared.query_in_reference and not has_seams(reference, shared.reference_region),
+                reference_in_query=shared.reference_in_query and not has_seams(query, shared.query_region),
+            )
     return None
 
 
-def _judged(overlay: Overlay, evidence: Evidence, box: Box) -> SharedPart | None:
+def _judged(overlay: Overlay, evidence: Evidence, box: Box, *, is_cut: bool) -> SharedPart | None:
     if min(evidence.inside.shape) < _SMALLEST_SIDE:
         return None
     in_reference = overlap(np.linalg.inv(overlay.warp), _corners(overlay, box))
@@ -75,12 +80,20 @@ def _judged(overlay: Overlay, evidence: Evidence, box: Box) -> SharedPart | None
     height, width = evidence.inside.shape
     inner = evidence.within((_RIM, _RIM, width - _RIM, height - _RIM))
     is_clean = _is_clean(inner)
+    if (is_cut or not is_clean) and evidence.pictorial_support < THRESHOLDS.least_pictorial * support:
+        return None
     is_covered = not is_clean and support > THRESHOLDS.least_uncovered * evidence.area and is_painted_over(evidence)
-    if not (is_clean or is_covered) or is_writing(evidence.pictures[1]):
+    if not (is_clean or is_covered) or is_writing(evidence.pictures[1, evidence.differs.mean(axis=1) < 0.75]):
         return None
     is_bare = inner.differs.sum() < THRESHOLDS.most_bare_difference * inner.area
-    holds = (bool(is_bare and share > THRESHOLDS.whole_share) for share in (query_share, reference_share))
-    return SharedPart(score, box_around(in_query), box_around(in_reference), *holds)
+    regions, shares = (box_around(in_query), box_around(in_reference)), (query_share, reference_share)
+    is_upright = all(map(_fills, shares, regions))
+    query_in, reference_in = (bool(is_bare and is_upright and share > THRESHOLDS.whole_share) for share in shares)
+    return SharedPart(score, *regions, query_in, reference_in)
+
+
+def _fills(share: float, box: Region) -> bool:
+    return share > THRESHOLDS.upright_fill * (box.right - box.left) * (box.bottom - box.top)
 
 
 def _least_share(overlay: Overlay, evidence: Evidence) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Thresholds:
     """Stored pairs carry `version`: raise it with any change to these tests, and lakes are judged again."""
 
-    version: int = 2
+    version: int = 3
 
     # `edited`
     least_agreement: float = 0.965  # of the typical block
@@ -18,9 +18,11 @@ class Thresholds:
     # One template around two pictures. Sizes are shares of the area that was compared.
     most_central_difference: float = 0.6  # of the evidence, counting the middle most
     most_central_patch: float = 0.45  # the same, where the difference forms a solid patch
-    least_patch: float = 0.03
+    least_patch: float = 0.025
     largest_patch: float = 0.15  # anywhere, if each picture has
     own_in_patch: float = 0.02  # this much detail of its own
+    most_patch_per_picture: float = 1.5  # on a flat ground, against the agreeing texture that is no text or icon
+    most_patch_per_figure: float = 0.9  # and within one solid figure
     most_own: float = 0.07
 
     # Look-alikes, judged on what no overlay explains
@@ -37,6 +39,7 @@ class Thresholds:
     least_doubtful_share: float = 0.65  # the same, if it is mostly one flat colour, or the corners of the two lie
     same_placing: float = 0.06  # this near
     least_support: float = 250.0  # pixels of agreeing texture
+    least_pictorial: float = 0.5  # of that must be no text or icon, if anything differs
     least_partial_likeness: float = 0.975
     tallest_line: float = 0.25  # of the shared part's height; anything taller is a picture
     # With nothing over it
@@ -45,18 +48,26 @@ class Thresholds:
     most_partial_stray: float = 0.035
     # Under stickers and text
     least_uncovered: float = 0.1  # agreeing texture, as a share of the area
-    plainly_painted: float = 0.85  # of the difference is flat in one picture
-    least_painted: float = 0.22  # or else this much, with a one-sided outline
-    most_outline_under_stickers: float = 1.5
-    least_one_sidedness: float = 1.15  # how many times stronger the outline is in the copy
-    unpainted_per_outline: float = 0.22  # the more one-sided it is, the less the cover must look like paint
-    most_thick_in_lettering: float = 0.5  # lettering need not be flat, but it is thin and bold
+    most_covered: float = 0.6  # the difference reaches a little beyond what is covered
+    most_central_cover: float = 0.87
+    one_sticker: float = 0.15  # of the area
+    flat_in_one_sticker: float = 0.4
+    one_sidedness_of_one_sticker: float = 2.5
+    plainly_painted: float = 0.8  # of the difference is flat in one picture
+    most_outline_under_paint: float = 1.7
+    window_fill: float = 0.72  # a difference that fills its box so far may be a template's window
+    most_outline_under_stickers: float = 1.45
+    least_outline: float = 1.6
+    least_one_sidedness: float = 1.3  # how many times stronger the outline is in the copy
+    most_unexplained: float = 0.18
+    lettering_fill: float = 0.66
+    most_unexplained_in_lettering: float = 0.4
+    most_contrary: float = 0.08
     least_between_letters: float = 0.18  # agreeing texture, as a share of the area
-    most_outline_under_lettering: float = 1.25
-    lettering_one_sidedness: float = 1.6
-    most_faint_in_lettering: float = 0.33
+    likeness_between_letters: float = 0.985
     # One picture holds all of the other
     whole_share: float = 0.97
+    upright_fill: float = 0.95  # of its box in the other
     most_bare_difference: float = 0.01
 
 
