@@ -9,6 +9,7 @@ from mediaprint.fingerprint import Match
 from mediaprint.media import video_edits as edits
 from mediaprint.media.active_picture import active_box
 from mediaprint.media.edits import compressed
+from mediaprint.media.sketches import read_sketches
 from mediaprint.media.stills import Still
 from mediaprint.media.video_clips import Clip, as_video
 from mediaprint.models.catalog import builtin_model
@@ -93,6 +94,29 @@ def test_an_excerpt_of_the_last_seconds_is_a_match():
     assert_stretches(matches(printed(part(clip, 6, 9)), reference), [(0, 3, 6, 9)])
     assert_stretches(matches(printed(one_after_another(other, part(clip, 3, 9))), reference), [(3, 9, 3, 9)])
     assert_stretches(matches(printed(one_after_another(other, part(film()[0], 27, 30))), film()[1]), [(3, 6, 27, 30)])
+
+
+def slide(*lines):
+    page = np.full((180, 320, 3), 255, np.uint8)
+    page[:30] = 40
+    for number, line in enumerate(lines):
+        cv2.putText(page, line, (15, 60 + 24 * number), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (0, 0, 0), 1, cv2.LINE_AA)
+    return Clip([page] * 12, 2)
+
+
+def test_slides_of_one_layout_match_only_if_they_say_the_same():
+    first = slide("Sorting is useful", "Merge sort divides", "Quick sort pivots")
+    other, reference = printed(slide("Graphs have edges", "Search them by depth", "Paths are short")), printed(first)
+    assert matches(replace(other, thumbnail=read_sketches(other.thumbnail).tobytes()), reference)
+    assert not matches(other, reference)
+    assert matches(printed(replace(first, crf=36)), reference)
+
+
+def test_a_loop_is_one_stretch_for_few_look_ups():
+    once = footage("coffee", 5, rate=4, size=(96, 64))
+    looped = printed(Clip(once.frames * 60, 4))
+    assert len(lookup_rows(MODEL, looped)) < 400
+    assert_stretches(matches(printed(Clip(once.frames * 60, 4, crf=30)), looped), [(0, 300, 0, 300)])
 
 
 def test_a_compilation_has_a_row_for_each_stretch():

@@ -4,9 +4,12 @@ A card is a brief shot of its own at the start or the end of a video, and it loo
 video's last seconds differs in one of those: it is all of the query, or it starts within a shot, or it looks filmed.
 """
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
+from mediaprint.verify.video.overlay import Overlay
 from mediaprint.verify.video.segments import Segment, Span
 from mediaprint.verify.video.sketch_geometry import detail, look
 from mediaprint.verify.video.thresholds import THRESHOLDS, Drawn
@@ -89,6 +92,9 @@ def _filmed_share(side: Timeline, span: Span, drawn: Drawn) -> float:
     keyframes = side.keyframes.between(settled_s, span.end_s - _DISSOLVE_S, most=16)
     if not keyframes:
         return float((moves & (smooth < drawn.smooth_cells_alone)).mean())
+    pairs = list(pairwise(keyframe.grey for keyframe in keyframes[:4]))
+    if pairs and all(Overlay(*pair, np.eye(3)).tracked().likeness() >= drawn.rigid for pair in pairs):
+        return 0.0  # one still picture, which slides or grows
     plain = np.array([_plain_pixels(keyframe.grey) for keyframe in keyframes])
     nearest = nearest_rows(np.array([keyframe.time_s for keyframe in keyframes]), sketches["time_s"])
     return float((moves & (smooth < drawn.smooth_cells) & (plain[nearest] < drawn.plain_pixels)).mean())

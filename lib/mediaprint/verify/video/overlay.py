@@ -11,6 +11,8 @@ import numpy as np
 
 from mediaprint.media.sketches import SIDE
 from mediaprint.media.thumbnails import resized
+from mediaprint.verify.stills.geometry import moved
+from mediaprint.verify.stills.overlaying import overlaid
 
 Cells = tuple[int, int, int, int]  # left, top, right and bottom in a grid of SIDE x SIDE; the last two are exclusive
 ALL_CELLS: Cells = (0, 0, SIDE, SIDE)
@@ -18,6 +20,7 @@ ALL_CELLS: Cells = (0, 0, SIDE, SIDE)
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3)
 _MOST_DRIFT = 0.25  # by which refining may change a warp
 _NOISE = 2.0  # energy of detail, in squared grey levels, that compression adds or removes
+_BOLD, _SAME = 20.0, 0.9  # the energy of print, and its correlation with a copy
 _AGREEING = 0.35  # the correlation of a cell that speaks neither for nor against
 
 
@@ -42,6 +45,15 @@ class Overlay:
         drift = np.abs(np.linalg.solve(self.warp, warp) - np.eye(3)).max()
         return Overlay(self.keyframe, self.frame, warp) if drift < _MOST_DRIFT else self
 
+    def tracked(self) -> "Overlay":
+        """Refined from further off, as stills are. That takes longer, and needs most of the picture to keep still."""
+        found = overlaid(self.frame, self.keyframe, self.warp)
+        if found is None:
+            return self.refined()
+        corners = np.array([[0.2, 0.2], [0.8, 0.2], [0.5, 0.8]], np.float32)
+        affine = cv2.getAffineTransform(corners, moved(corners, found.warp).astype(np.float32))
+        return Overlay(self.keyframe, self.frame, np.vstack([affine, (0, 0, 1)])).refined()
+
     @cached_property
     def inside(self) -> np.ndarray:
         return cells_inside(self.warp)
@@ -62,13 +74,25 @@ class Overlay:
         correlation, weight = (values[top:bottom, left:right] for values in self._agreement)
         return float((correlation * weight).sum() / (weight.sum() + 1e-3))
 
+    @property
+    def conflict(self) -> float:
+        """Of the cells in which both have detail, the share in which it is not the same. A caption adds little to it."""
+        weaker = self._energies[1:].min(axis=0)
+        weight = self.inside * weaker / (weaker + _BOLD)
+        return float(weight[self._agreement[0] < _SAME].sum() / (weight.sum() + 1))
+
     @cached_property
     def _agreement(self) -> tuple[np.ndarray, np.ndarray]:
-        keyframe, frame = self._at_one_scale
-        one, other = _detail(keyframe), _detail(laid(frame, self.warp, keyframe.shape))
-        shared, own, others = (_per_cell(product) for product in (one * other, one * one, other * other))
+        """Per cell, the correlation of the detail and its weight."""
+        shared, own, others = self._energies
         stronger = np.maximum(own, others)
         return shared / np.sqrt(own * others + 1e-3), self.inside * stronger / (stronger + _NOISE)
+
+    @cached_property
+    def _energies(self) -> np.ndarray:
+        keyframe, frame = self._at_one_scale
+        one, other = _detail(keyframe), _detail(laid(frame, self.warp, keyframe.shape))
+        return np.stack([_per_cell(product) for product in (one * other, one * one, other * other)])
 
     @cached_property
     def _at_one_scale(self) -> tuple[np.ndarray, np.ndarray]:

@@ -11,6 +11,7 @@ from mediaprint.models.model import Model
 from mediaprint.verify.video import sketch_geometry as geometry
 from mediaprint.verify.video.growth import Found, Seed
 from mediaprint.verify.video.lines import Comparison
+from mediaprint.verify.video.pages import shows_other_pages
 from mediaprint.verify.video.segments import Aligner, Segment
 from mediaprint.verify.video.thresholds import THRESHOLDS
 from mediaprint.verify.video.timeline import Timeline
@@ -63,8 +64,9 @@ class VideoPair:
         if geometry.likeness(*paired, best) < THRESHOLDS.worth_fitting:
             return []
         # In a pan, one pair of frames cannot tell a shift in time from one in space, so the plainest guess stays in.
-        comparison, fit = self._aligner.fit_sketches([guesses[0], best], seed.query_s, seed.reference_s, any_speed)
-        return self._aligner.segments(comparison, fit)
+        attempt = self._aligner.fit_sketches([guesses[0], best], seed.query_s, seed.reference_s, any_speed)
+        segments = self._aligner.segments(attempt.comparison, attempt.fit)
+        return [one for one in segments if not shows_other_pages(one, self.query, self.reference, attempt.placements)]
 
     def _code_tracks(self, hit: Hit) -> tuple[CodeTrack, CodeTrack]:
         return self.query.code_track(hit.query_row, hit.orientation), self.reference.code_track(hit.reference_row)

@@ -17,6 +17,7 @@ from mediaprint.models.model import Model
 from mediaprint.verify.video.cards import is_card
 from mediaprint.verify.video.growth import Found, Seed, shared_segments
 from mediaprint.verify.video.overlay import Overlay, best_cells, cells_inside
+from mediaprint.verify.video.pages import are_other_pages
 from mediaprint.verify.video.query_frames import PIECE_S, QueryFrames
 from mediaprint.verify.video.segments import Aligner, Segment
 from mediaprint.verify.video.thresholds import THRESHOLDS
@@ -26,6 +27,7 @@ from mediaprint.verify.video.views import Mark, View, is_crop, within_reference
 _ASTRAY_S = 0.8  # how far an anchor's frame may lie from the one that its keyframe shows
 _FIRST_REACH_S, _WIDENING = 10.0, 4
 _CHECKED_KEYFRAMES = 4
+_BENEFIT = 0.1  # votes for each cell: what moves fast seldom agrees, but lies in the region all the same
 _SAME_BOX = _DISPLACED = 0.03  # of the picture
 
 
@@ -126,7 +128,8 @@ class ReframedPair:
                 return []
             query = Timeline(self.query.model, self.query.fingerprint, sketches)
             aligner = Aligner(query, self.reference, THRESHOLDS.by_sketches)
-            segments = aligner.segments(*aligner.fit_sketches([(view.placement,) * 2], query_s, reference_s, True))
+            comparison, fit, _ = aligner.fit_sketches([(view.placement, view.placement)], query_s, reference_s, True)
+            segments = aligner.segments(comparison, fit)
             if not any(segment.query.start_s < start_s + 2 or segment.query.end_s > end_s - 2 for segment in segments):
                 return segments
             reach_s *= _WIDENING
@@ -138,7 +141,8 @@ class ReframedPair:
         if not is_long and segment.score < THRESHOLDS.brief_region:
             return None
         overlays = list(self._overlays(view, segment))
-        if segment.calm and np.mean([overlay.likeness() for overlay in overlays] or 0) < THRESHOLDS.calm_region:
+        likeness = np.mean([overlay.likeness() for overlay in overlays] or 0)
+        if segment.calm and (likeness < THRESHOLDS.calm_region or are_other_pages(overlays)):
             return None
         # In quick footage no sample may come near enough to a keyframe, so the motion can speak for itself.
         overlays = [overlay for overlay in overlays if overlay.likeness(view.cells) >= THRESHOLDS.moving_region]
@@ -148,7 +152,7 @@ class ReframedPair:
             places = [View(view.box, best_cells(one.inside * 1.0, one.inside), one.warp).regions() for one in overlays]
             return _around(np.array(places)[:, 0]), _around(np.array(places)[:, 1])
         warp = np.median([overlay.warp for overlay in overlays], axis=0)
-        cells = best_cells(np.mean([overlay.votes for overlay in overlays], axis=0), cells_inside(warp))
+        cells = best_cells(np.mean([overlay.votes for overlay in overlays], axis=0) + _BENEFIT, cells_inside(warp))
         return View(view.box, cells, warp).regions()
 
     def _overlays(self, view: View, segment: Segment) -> Iterator[Overlay]:

@@ -45,13 +45,13 @@ class Segment:
         return Match(self.score, distance, verified, *self.query, *self.reference, speed=self.speed)
 
 
-class _Attempt(NamedTuple):
+class Attempt(NamedTuple):
     comparison: Comparison
     fit: Fit
     placements: geometry.Placements
 
 
-def _worth(attempt: _Attempt) -> float:
+def _worth(attempt: Attempt) -> float:
     return attempt.fit.evidence * (1 if attempt.comparison.reference.pace == 1 else 1 - _OTHER_PACE_COST)
 
 
@@ -63,20 +63,20 @@ class Aligner:
 
     def fit_sketches(
         self, options: list[geometry.Placements], query_s: float, reference_s: float, any_speed: bool
-    ) -> tuple[Comparison, Fit]:
+    ) -> Attempt:
         """Fit a line under each placement of the frames: at the usual pace and, unless that convinces, at others."""
         best = self._polished(max((self._tried(one, 1.0, query_s, reference_s) for one in options), key=_worth))
         if any_speed and best.fit.motion < _CONVINCING:
             others = (self._tried(*choice, query_s, reference_s) for choice in product(options, _OTHER_PACES))
             best = max(best, self._polished(max(others, key=_worth)), key=_worth)
-        return best.comparison, best.fit
+        return best
 
-    def _tried(self, placements: geometry.Placements, pace: float, query_s: float, reference_s: float) -> _Attempt:
+    def _tried(self, placements: geometry.Placements, pace: float, query_s: float, reference_s: float) -> Attempt:
         comparison = self._placed(placements, pace)
         fit = comparison.fit_near(query_s, reference_s, REACH if pace == 1 else _OTHER_REACH)
-        return _Attempt(comparison, fit, placements)
+        return Attempt(comparison, fit, placements)
 
-    def _polished(self, attempt: _Attempt) -> _Attempt:
+    def _polished(self, attempt: Attempt) -> Attempt:
         """Place the frames along the line and fit it again. In a pan each of the two corrects the other a little."""
         pace = attempt.comparison.reference.pace
         for number in range(_POLISHES):
@@ -87,7 +87,7 @@ class Aligner:
             comparison = self._placed(placements, pace, geometry.balance(*paired, placements))
             reach = REACH if pace == 1 and not number else _OTHER_REACH
             fit = comparison.fit_near(line.query * STEP_S, line.reference * STEP_S * pace, reach)
-            attempt = _Attempt(comparison, fit, placements)
+            attempt = Attempt(comparison, fit, placements)
             if fit.line == line:
                 break
         return attempt

@@ -17,12 +17,13 @@ class Standards(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    """How long a card may be, and either of two signs that a moving picture is drawn."""
+    """How long a card may be, and the signs that a moving picture is drawn."""
 
     longest_s: float
     plain_pixels: float  # the share of a keyframe
     smooth_cells: float  # the share of a sketch
     smooth_cells_alone: float  # the same where there is no keyframe to ask
+    rigid: float  # the likeness of neighbouring keyframes, once laid on each other
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Thresholds:
     brevity_cost: float = 0.3  # how much better the motion of the briefest segment has to agree
     retiming_cost: float = 0.03  # and that of one which is much slower, much faster or reversed
     rival_margin: float = 0.05  # of the score, by which a second place of the same footage may fall short
+
+    page_ground: float = 0.45  # a page has this share of its pixels at one grey level
+    page_conflict: float = 0.12  # of their print, beyond which two pages are not the same
 
     least_region: float = 0.22  # the share of either picture that two videos must have in common
     largest_moving_crop: float = 0.75  # of the reference's picture
@@ -60,8 +64,8 @@ class Thresholds:
     still_shown: float = 0.75  # of its likeness at an anchor, down to which a photo in a video is followed
 
     card_crowd: int = 8  # an opening or ending that this many files share is one, whatever it shows
-    card_at_both_edges: Drawn = Drawn(30.0, 0.5, 0.35, 0.1)
-    card_at_one_edge: Drawn = Drawn(12.0, 0.65, 0.45, 0.35)
+    card_at_both_edges: Drawn = Drawn(30.0, 0.5, 0.35, 0.1, 0.88)
+    card_at_one_edge: Drawn = Drawn(12.0, 0.65, 0.45, 0.35, 0.97)
     frozen: float = 0.3  # grey levels: the mean change between two sketches of a still graphic
     # A shot has changed if the likeness falls below the first, and the greys move by the second more than usual.
     shot_look: float = 0.35
