@@ -76,7 +76,7 @@ class Overlay:
 
     @property
     def conflict(self) -> float:
-        """Of the cells in which both have detail, the share in which it is not the same. A caption adds little to it."""
+        """Of the cells in which both have detail, the share in which it differs. A caption adds little to it."""
         weaker = self._energies[1:].min(axis=0)
         weight = self.inside * weaker / (weaker + _BOLD)
         return float(weight[self._agreement[0] < _SAME].sum() / (weight.sum() + 1))
