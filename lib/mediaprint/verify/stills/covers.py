@@ -32,31 +32,27 @@ class _Cover(NamedTuple):
     unexplained: float  # neither flat nor bold
     contrary: float  # of the difference's rim, where the original is the one that stands out
 
+    @property
+    def one_sidedness(self) -> float:
+        return self.outline / max(self.original_outline, 1)
+
 
 def is_painted_over(evidence: Evidence) -> bool:
-    most = THRESHOLDS.most_covered * evidence.area
-    if not 0 < np.count_nonzero(evidence.differs) < most or evidence.central_difference > THRESHOLDS.most_central_cover:
+    covered = np.count_nonzero(evidence.differs) / evidence.area
+    if not 0 < covered < THRESHOLDS.most_covered or evidence.central_difference > THRESHOLDS.most_central_cover:
         return False
     outlines = _outlines(evidence)
     cover = max((_cover(evidence, copy, outlines) for copy in (0, 1)), key=_plausibility)
-    if _is_one_sticker(evidence, cover):
+    if covered < THRESHOLDS.one_sticker and _is_one_sticker(cover):  # too small to tell a window by its edges
         return True
     fill, edges = _window(evidence, cover.original)
     if cover.flat > THRESHOLDS.plainly_painted:
         return edges < 3 and cover.original_outline < THRESHOLDS.most_outline_under_paint
-    if (fill > THRESHOLDS.window_fill and edges > 1) or cover.original_outline > THRESHOLDS.most_outline_under_stickers:
+    is_boxy = fill > THRESHOLDS.window_fill
+    if (is_boxy and edges > 1) or cover.original_outline > THRESHOLDS.most_outline_under_stickers:
         return False
-    if cover.outline < THRESHOLDS.least_one_sidedness * max(cover.original_outline, 1):
-        return False
-    if cover.outline > THRESHOLDS.least_outline and cover.unexplained < THRESHOLDS.most_unexplained:
-        return True
-    return bool(  # lettering is often neither flat nor bold, but leaves much of the picture in exact agreement
-        fill < THRESHOLDS.lettering_fill
-        and cover.contrary < THRESHOLDS.most_contrary
-        and cover.unexplained < THRESHOLDS.most_unexplained_in_lettering
-        and evidence.support.sum() > THRESHOLDS.least_between_letters * evidence.area
-        and evidence.likeness(evidence.support) > THRESHOLDS.likeness_between_letters
-    )
+    is_lettering = fill < THRESHOLDS.lettering_fill and _is_lettering(evidence, cover)
+    return is_lettering or _is_outlined(cover) or (not is_boxy and _is_flat_and_bold(evidence, cover))
 
 
 def has_seams(picture: np.ndarray, region: Region) -> bool:
@@ -76,13 +72,40 @@ def _cover(evidence: Evidence, copy: int, outlines: np.ndarray) -> _Cover:
     return _Cover(evidence.pictures[1 - copy], copy_outline, original_outline, flat, 1 - explained, float(contrary))
 
 
-def _is_one_sticker(evidence: Evidence, cover: _Cover) -> bool:
-    """Around something so small, any picture has what looks like a window's edges."""
-    return bool(
-        np.count_nonzero(evidence.differs) < THRESHOLDS.one_sticker * evidence.area
-        and cover.flat > THRESHOLDS.flat_in_one_sticker
-        and cover.outline > THRESHOLDS.one_sidedness_of_one_sticker * max(cover.original_outline, 1)
+def _is_one_sticker(cover: _Cover) -> bool:
+    return (
+        cover.flat > THRESHOLDS.flat_in_stickers
+        and cover.one_sidedness > THRESHOLDS.one_sidedness_of_one_sticker
         and cover.unexplained < THRESHOLDS.most_unexplained
+    )
+
+
+def _is_outlined(cover: _Cover) -> bool:
+    return (
+        cover.outline > THRESHOLDS.least_outline
+        and cover.one_sidedness > THRESHOLDS.least_one_sidedness
+        and cover.unexplained < THRESHOLDS.most_unexplained
+    )
+
+
+def _is_flat_and_bold(evidence: Evidence, cover: _Cover) -> bool:
+    """In grey, a coloured sticker may have next to no outline."""
+    return bool(
+        cover.flat > THRESHOLDS.flat_in_stickers
+        and evidence.support.sum() > THRESHOLDS.least_uncovered_without_outline * evidence.area
+        and cover.original_outline < THRESHOLDS.no_outline
+        and cover.unexplained < THRESHOLDS.most_unexplained_without_outline
+    )
+
+
+def _is_lettering(evidence: Evidence, cover: _Cover) -> bool:
+    """It is often neither flat nor bold, but leaves much of the picture in exact agreement."""
+    return bool(
+        cover.one_sidedness > THRESHOLDS.least_one_sidedness
+        and cover.contrary < THRESHOLDS.most_contrary
+        and cover.unexplained < THRESHOLDS.most_unexplained_in_lettering
+        and evidence.support.sum() > THRESHOLDS.least_between_letters * evidence.area
+        and evidence.likeness(evidence.support) > THRESHOLDS.likeness_between_letters
     )
 
 

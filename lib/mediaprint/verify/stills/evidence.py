@@ -17,7 +17,8 @@ _NOTHING, _FAINT, _CLEAR, _NOISE, _BOLD = 0.4, 1.5, 3.0, 12.0, 25.0
 _DIFFERING = 0.35  # of the two pictures' energy is left when one is taken from the other
 _ONE_SIDED = 6.0  # times the other's energy
 _FLAT = 3  # grey levels among neighbours
-_GROUND, _PAPER = 0.35, 220  # of the area; a grey level
+_GROUND, _EVEN_GROUND = 0.35, 0.22  # of the area
+_PAPER = 220  # a grey level
 _PATCH = 11  # pixels each way: more than a line of text
 
 
@@ -81,10 +82,10 @@ class Evidence:
     @cached_property
     def is_drawn(self) -> bool:
         """Whether both lie on a flat ground, as pages, apps and products do."""
-        for picture, flat in zip(self.pictures, self.flat, strict=True):
+        for picture in self.pictures:
             plain = ground(picture)
-            # Around small print, a thumbnail's compression leaves no paper flat.
-            if plain.mean() < _GROUND or (flat.mean() < _GROUND and picture[plain].mean() < _PAPER):
+            # A sky shades, and a drawn ground does not. But around small print, compression leaves no paper even.
+            if plain.mean() < _GROUND or (picture[plain].mean() < _PAPER and ground(picture, 1).mean() < _EVEN_GROUND):
                 return False
         return True
 

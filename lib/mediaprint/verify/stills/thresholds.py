@@ -51,7 +51,7 @@ class Thresholds:
     most_covered: float = 0.6  # the difference reaches a little beyond what is covered
     most_central_cover: float = 0.87
     one_sticker: float = 0.15  # of the area
-    flat_in_one_sticker: float = 0.4
+    flat_in_stickers: float = 0.4
     one_sidedness_of_one_sticker: float = 2.5
     plainly_painted: float = 0.8  # of the difference is flat in one picture
     most_outline_under_paint: float = 1.7
@@ -60,6 +60,9 @@ class Thresholds:
     least_outline: float = 1.6
     least_one_sidedness: float = 1.3  # how many times stronger the outline is in the copy
     most_unexplained: float = 0.18
+    no_outline: float = 1.3
+    most_unexplained_without_outline: float = 0.12
+    least_uncovered_without_outline: float = 0.26
     lettering_fill: float = 0.66
     most_unexplained_in_lettering: float = 0.4
     most_contrary: float = 0.08
