@@ -9,21 +9,27 @@ from mediaprint.pipelines.lookup.search import Search
 from mediaprint.vocabulary import Relation
 
 FEW_PAIRS = 2000  # are all verified
+_PAIRS_PER_VIDEO_PAIR = 10
 _NEAR = 0.6  # of the radius. Chance fills no budget with codes as near as this
 
 
 def shortlisted(found: DataFrame, search: Search) -> DataFrame | None:
-    """The candidates with a column `spared`, which marks those of pictures in a crowd that need no look.
+    """The candidates with a column `spared`, which marks those in a crowd that need no look; None if all do.
 
-    Each keeps its nearest candidate, the likeliest copy, and one at random, which holds the crowd together.
+    Each file keeps its nearest candidate, the likeliest copy, and one at random, which holds the crowd together.
     """
     own = Window.partitionBy("query_id")
-    is_picture = F.col("query_s").isNull() & (F.size("seeds") == 0)
-    in_crowd = F.col("budget_reached") & is_picture & (F.max("distance").over(own) <= _NEAR * search.radius)
-    found = found.withColumns({"in_crowd": in_crowd, "draw": F.xxhash64("query_id", "reference_id")})
-    if found.where("in_crowd").count() <= FEW_PAIRS:
+    seeds = F.size("seeds")
+    # Every candidate is about as good as the best: near a picture, or along as much of a video.
+    are_alike = (F.max("distance").over(own) <= _NEAR * search.radius) & (
+        2 * F.min(seeds).over(own) >= F.max(seeds).over(own)
+    )
+    columns = {"in_crowd": F.col("budget_reached") & are_alike, "draw": F.xxhash64("query_id", "reference_id")}
+    found = found.withColumns(columns)
+    work = found.where("in_crowd").agg(F.sum(F.when(seeds > 0, _PAIRS_PER_VIDEO_PAIR).otherwise(1))).collect()[0][0]
+    if (work or 0) <= FEW_PAIRS:
         return None
-    is_nearest = F.row_number().over(own.orderBy("distance", "reference_id")) == 1
+    is_nearest = F.row_number().over(own.orderBy(seeds.desc(), "distance", "reference_id")) == 1
     is_drawn = F.col("draw") == F.min("draw").over(own)
     return found.withColumn("spared", F.col("in_crowd") & ~is_nearest & ~is_drawn).drop("in_crowd", "draw")
 

@@ -13,7 +13,7 @@ import numpy as np
 from mediaprint.verify.same.picture import Picture
 from mediaprint.verify.same.quantisation import FREQUENCY, Fit, Saved, coefficients
 from mediaprint.verify.same.replay import gives_exactly
-from mediaprint.verify.same.resampling import refitted, refitted_coefficients, resized_like, resizings
+from mediaprint.verify.same.resampling import refitted_coefficients, resized_like, resizings
 from mediaprint.verify.same.thresholds import THRESHOLDS
 
 _USUAL_QUALITIES = (75, 80, 85, 90, 70, 95)  # of a JPEG through which a copy may have come
@@ -43,7 +43,7 @@ class Making:
             return self.source.luma
         if self.copy.saved is None:
             return resized_like(self.source.luma, self.copy.luma)
-        return refitted(self.copy.upright(self._guess.luma), self.copy.luma)
+        return self.copy.upright(self._guess.luma)
 
     @cached_property
     def is_proven(self) -> bool:
@@ -67,7 +67,8 @@ class Making:
         if not self.is_resized:
             values = self._guess.values
             return saved.fit(values, _ROUNDING_NOISE, 0, steps / 2 + saved.thrift(values)).is_close
-        at_source = np.minimum(7, np.ceil(np.arange(8) * self.scale).astype(int))
+        # Resizing moves the blocks, and so spreads the error of each frequency to its neighbours.
+        at_source = np.minimum(7, np.ceil((np.arange(8) + 1) * self.scale).astype(int))
         noise = steps.reshape(8, 8)[np.ix_(at_source, at_source)].ravel() * self.scale / np.sqrt(12)
         values = refitted_coefficients(self._guess.luma, saved)
         noise = np.hypot(_RESIZING_NOISE, noise)

@@ -16,7 +16,7 @@ from mediaprint.verify.same.lineage import Making, holds
 from mediaprint.verify.same.picture import Picture
 from mediaprint.verify.same.quantisation import changed_share
 from mediaprint.verify.same.replay import gives_exactly
-from mediaprint.verify.same.resampling import resized_like
+from mediaprint.verify.same.resampling import refitted, resized_like
 from mediaprint.verify.same.small_print import has_print, is_page
 from mediaprint.verify.same.thresholds import THRESHOLDS
 from mediaprint.verify.same.verdict import Verdict
@@ -131,7 +131,8 @@ def _is_paletted_copy(original: Picture, copy: Picture) -> bool:
 def _disagreement(making: Making) -> str | None:
     """Lineage looks at luma as a whole. This looks at every cell of every plane."""
     source, copy = making.source, making.copy
-    loss = max(source.info.loss * making.scale, copy.info.loss)
+    losses = source.info.loss * making.scale, copy.info.loss
+    loss = max(losses) if copy.saved is None else float(np.hypot(*losses))
     allowance = Allowance(min(loss, THRESHOLDS.coarsest_loss), making.is_resized)
     if not all(_planes_agree(making, allowance)):
         return words.plain_difference(source.rgb, copy.rgb)
@@ -143,7 +144,7 @@ def _disagreement(making: Making) -> str | None:
             return words.TRANSPARENCY
     if making.scale < THRESHOLDS.illegible_scale:
         return words.PRINT if any(map(has_print, planes)) else None
-    could_hide = making.is_resized or allowance.loss > THRESHOLDS.coarsest_print_loss
+    could_hide = making.is_resized or max(losses) > THRESHOLDS.coarsest_print_loss
     return words.PRINT if could_hide and any(map(is_page, planes)) else None
 
 
@@ -151,5 +152,7 @@ def _planes_agree(making: Making, allowance: Allowance) -> Iterator[bool]:
     size = min(making.source.size, making.copy.size)
     for planes in zip(making.source.chroma(size), making.copy.chroma(size), strict=True):
         yield chroma_agrees(*planes, allowance)
-    # Compression may err much in one cell, and a proven copy has shown that it does no more than that.
-    yield luma_agrees(making.expected, making.copy.luma, allowance._replace(is_proven=making.is_proven))
+    luma, allowance = making.copy.luma, allowance._replace(is_fitted=making.copy.saved is not None)
+    yield luma_agrees(making.expected, luma, allowance) or (
+        making.is_resized and luma_agrees(refitted(making.expected, luma), luma, allowance)
+    )

@@ -29,7 +29,7 @@ class Thresholds:
     traces: float = 0.8  # below this, one picture sits on the other's JPEG steps
     coarser_than_jpeg: float = 1.6  # above this, it errs by more than that JPEG does
     real_detail: float = 1.6  # the energy of the finest detail, over that of an enlargement
-    least_enlargement: float = 1.05
+    least_enlargement: float = 1.12
     most_uneven_error: float = 2.7  # the worst block's, over that of the usual bad block
     least_lost_share: float = 0.2  # of a difference that is detail which the copy lost
     decoder_difference: float = 0.8  # grey levels

@@ -45,16 +45,23 @@ def differs_at(time_s: float) -> str:
 
 def plain_difference(one: np.ndarray, other: np.ndarray) -> str:
     """How two grey or RGB pictures of one shape differ, once they are known to."""
-    small = [cv2.resize(pixels, (_GRID, _GRID), interpolation=cv2.INTER_AREA) for pixels in (one, other)]
-    small = [pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) for pixels in small]
-    difference = np.subtract(*(cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb) for rgb in small), dtype=np.float32)
+    difference = _summary(one) - _summary(other)
     if abs(difference[..., 0].mean()) > 2:
         return "is brighter or darker than its keeper"
-    luma, colour = np.abs(difference[..., 0]), np.abs(difference[..., 1:]).max(axis=2)
-    if np.median(colour) > max(3, np.median(luma)):
+    sizes = np.abs(difference).reshape(_GRID * _GRID, -1)
+    if sizes.shape[1] > 1 and np.median(sizes[:, 1:].max(axis=1)) > max(3, np.median(sizes[:, 0])):
         return "differs from its keeper in colour"
-    either = np.maximum(luma, colour)
-    if either.max() > 4 * (np.quantile(either, 0.9) + 0.25):
-        row, column = np.unravel_index(either.argmax(), either.shape)
+    by_cell = sizes.max(axis=1)
+    usual = np.sort(by_cell)[len(by_cell) * 9 // 10]
+    if by_cell.max() > 4 * (usual + 0.25):
+        row, column = divmod(int(by_cell.argmax()), _GRID)
         return f"differs from its keeper near the {_PLACES[3 * row // _GRID][3 * column // _GRID]}"
-    return NOISE if np.quantile(either, 0.9) < 4 else EDITED
+    return NOISE if usual < 4 else EDITED
+
+
+def _summary(pixels: np.ndarray) -> np.ndarray:
+    """Luma, and any chroma, on a small grid. Averaging is only quick where it halves."""
+    while min(pixels.shape[:2]) >= 4 * _GRID:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    small = cv2.resize(pixels, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
+    return np.atleast_3d(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb) if small.ndim == 3 else small).astype(np.float32)
