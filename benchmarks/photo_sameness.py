@@ -11,6 +11,7 @@ import av
 import numpy as np
 import pandas as pd
 
+from libraries_files import exposure
 from mediaprint.media.stills import Still
 from mediaprint.verify.same.picture import Picture
 from mediaprint.verify.same.stills import compare_pictures
@@ -37,15 +38,17 @@ def distinct_pictures(photos, clips):
     for picture, (name, change) in itertools.product(pictures, PHOTO_CHANGES.items()):
         if name != "grey" or np.ptp(np.asarray(picture), axis=2).any():
             yield name, *change(picture, rng)
+    for picture, noise in itertools.product(pictures, (1, 3)):
+        yield f"sensor noise of {noise}", exposure(picture, rng, noise), exposure(picture, rng, noise)
     for totals, (name, page) in itertools.product(DIGITS, PAGES.items()):
         yield name, *(page(total, pictures[0]) for total in totals)
     for bend in (2, 4):
         yield "drawing", drawing(0), drawing(bend)
-    for clip in clips:
+    for name, clip in clips:
         with av.open(clip) as video:
             frames = [frame.to_image() for frame in itertools.islice(video.decode(video=0), 30, 34, 3)]
         if len(frames) == 2 and frames[0].tobytes() != frames[1].tobytes():
-            yield "video frames, 3 apart", *frames
+            yield name, *frames
 
 
 def judge_pairs(photos, clips):
@@ -54,13 +57,16 @@ def judge_pairs(photos, clips):
     print(f"Share that their source holds, of {len(photos)} copies of each kind ({copies.same.mean():.3f} in all)")
     print(copies.groupby("copy", sort=False).same.mean().round(2).to_string())
     rows = [
-        (name, saving, verdict(first(one), second(other)).is_same)
+        (name, saving, files[0] != files[1] and verdict(*files).is_same, files[0] == files[1])
         for name, one, other in distinct_pictures(photos[::4], clips)
         for saving, (first, second) in SAVINGS.items()
+        for files in [(first(one), second(other))]
     ]
-    distinct = pd.DataFrame(rows, columns=["difference", "saved as", "same"])
+    distinct = pd.DataFrame(rows, columns=["difference", "saved as", "same", "identical"])
     table = distinct.pivot_table("same", "difference", "saved as", "sum", sort=False)
-    print(f"Distinct pairs called same: {distinct.same.sum()} of {len(distinct):,}")
+    print(
+        f"Distinct pairs called same: {distinct.same.sum()} of {len(distinct):,}; equal bytes: {distinct.identical.sum()}"
+    )
     print(table.assign(pairs=distinct.groupby("difference").size()).to_string())
 
 
@@ -92,10 +98,15 @@ def run_dedup(photos, work):
 
 def main():
     parser = photo_parser(__doc__)
-    parser.add_argument("--clips", type=Path, help="a folder of videos, for neighbouring frames")
+    parser.add_argument("--clips", type=Path, nargs="*", default=[], help="folders of videos, for frames 3 apart")
     arguments = parser.parse_args()
     photos = chosen_photos(arguments)
-    judge_pairs(photos[::3], sorted(arguments.clips.iterdir())[::4] if arguments.clips else [])
+    clips = [
+        (f"frames of {folder.name}, quarter {place % 4}", clip)
+        for folder in arguments.clips
+        for place, clip in enumerate(sorted(folder.iterdir()))
+    ]
+    judge_pairs(photos[::3], clips)
     with tempfile.TemporaryDirectory() as scratch:
         run_dedup(photos, Path(scratch).resolve())
 

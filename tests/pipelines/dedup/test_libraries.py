@@ -13,6 +13,7 @@ import mediaprint
 from corpus import name_of, photo, texture
 from libraries_files import exposure
 from mediaprint import Searching
+from mediaprint.engine.frames import checkpointed
 from mediaprint.lake.lake import Lake
 from mediaprint.lake.run import start_run
 from photo_copies import jpeg, reopened, scaled
@@ -78,7 +79,7 @@ def test_pairs_of_an_older_test_are_judged_again_and_no_file_is_indexed_again(sp
     released = "regexp_replace(settings, ', .tests.: [^}]*', '') AS settings"
     wrong = pairs.selectExpr(*(set(pairs.columns) - {"settings", "left_extra", "right_extra"}), released)
     with start_run(lake, "dedup"):
-        lake.replace("pairs", wrong.replace("edited", "same").localCheckpoint())
+        lake.replace("pairs", wrong.replace("edited", "same").transform(checkpointed))
     assert dropped(mediaprint.dedup(spark, corpus, lake_copy)) == before
     summary = last_summary(spark, lake_copy)
     assert summary["compared"] > 0 and summary["read"] == 0
@@ -107,3 +108,13 @@ def test_a_crowd_of_copies_gets_one_keeper_and_one_of_frames_few_looks(spark, tm
     assert dropped(plan) == {name for name in files if name.startswith(("copy", "enlarged"))}
     assert last_summary(spark, lake)["candidates"] <= 2 * len(files) + 2 * 18
     assert len(dropped(mediaprint.dedup(spark, None, lake, drop="edited", searching=Searching(budget=8)))) == 46
+
+
+def test_a_crop_joins_its_source_and_goes_only_on_request(spark, tmp_path):
+    image, lake = photo("astronaut"), tmp_path / "lake"
+    crop = jpeg(scaled(image.crop((60, 20, 330, 300)), 0.9), 90)
+    folder = written(tmp_path / "files", {"whole.jpg": jpeg(image, 90), "crop.jpg": crop})
+    plan = mediaprint.dedup(spark, folder, lake, partial=True)
+    assert {(row.keep, row.relation) for row in plan.collect()} == {(True, None), (True, "partial")}
+    assert dropped(mediaprint.dedup(spark, None, lake, drop="partial")) == {"crop.jpg"}
+    assert Lake(spark, lake).view("pairs").first().left_region

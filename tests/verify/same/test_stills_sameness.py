@@ -151,3 +151,10 @@ def test_a_damaged_later_page_keeps_the_file():
 def test_a_raw_file_is_never_the_same_as_its_preview():
     raw = dng(np.asarray(CAT))
     assert not same(raw, saved(Image.fromarray(Still(raw).rgb())))
+
+
+def test_a_lossless_original_and_full_colour_are_not_dropped_for_a_near_miss():
+    decoded = reopened(jpeg(CAT, 90))
+    assert verdict(saved(decoded), jpeg(decoded, 90)).first_extra
+    assert verdict(saved(CAT), saved(CAT, "AVIF", quality=100, speed=10)).first_extra
+    assert verdict(saved(CAT, "JPEG", quality=80, subsampling=0), jpeg(CAT, 95)).first_extra

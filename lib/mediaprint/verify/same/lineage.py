@@ -129,21 +129,18 @@ def _holds_at_one_size(forwards: Making, backwards: Making) -> bool:
     keeper, copy = forwards.source, forwards.copy
     if copy.saved is None:
         return _holds_other_codec(forwards, backwards)
-    if copy.is_exact:  # a lossy file's pixels from another decoder
-        return forwards.is_proven and (backwards.is_backwards or keeper.saved is None)
-    are_jpegs = keeper.saved is not None and not keeper.is_exact
-    if forwards.is_proven and are_jpegs and backwards.is_proven:  # then the finer one was saved from the coarser
-        return keeper.info.loss >= copy.info.loss
-    if forwards.is_proven:
-        return are_jpegs or not forwards.is_backwards
-    if (
-        forwards.is_backwards
-        or backwards.is_proven
-        or keeper.saved
-        and keeper.info.loss > THRESHOLDS.finer * copy.info.loss
-    ):
+    if copy.is_exact:  # which only equal pixels replace
         return False
-    return forwards.is_plausible()
+    if keeper.saved is None or keeper.is_exact:
+        return not forwards.is_backwards and (forwards.is_proven or forwards.is_plausible())
+    if forwards.is_proven and not backwards.is_proven:
+        return True
+    if keeper.chroma_step > copy.chroma_step:
+        return False
+    if forwards.is_proven:  # each gives the other, so the finer one was saved from the coarser
+        return keeper.info.loss >= copy.info.loss
+    is_finer = keeper.info.loss <= THRESHOLDS.finer * copy.info.loss
+    return is_finer and not (forwards.is_backwards or backwards.is_proven) and forwards.is_plausible()
 
 
 def _holds_other_codec(forwards: Making, backwards: Making) -> bool:

@@ -56,6 +56,12 @@ class Picture:
             return np.array(self.header.quantization[self.header.layer[0][3]], np.float32)
         return None if self.info.loss else np.zeros(64, np.float32)
 
+    @property
+    def chroma_step(self) -> int:
+        """How many of a JPEG's pixels share one colour."""
+        _, across, down, _ = self.header.layer[0]
+        return across * down
+
     @cached_property
     def saved(self) -> Saved | None:
         if self.steps is None:
