@@ -5,7 +5,8 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 import pytest
 
-from mediaprint import verdicts
+from corpus import texture
+from mediaprint import dedup, mark, start_review, verdicts
 from mediaprint.lake.lease import writer_lease
 from planned_files import content_id
 
@@ -15,7 +16,10 @@ def ask(url, body=None, **headers):
     connection = http.client.HTTPConnection(parts.netloc)
     headers = {name.replace("_", "-"): value for name, value in headers.items()} | {"Content-Type": "application/json"}
     connection.request(
-        "GET" if body is None else "POST", f"{parts.path}?{parts.query}", body and json.dumps(body), headers
+        "GET" if body is None else "POST",
+        f"{parts.path}?{parts.query}",
+        None if body is None else json.dumps(body),
+        headers,
     )
     response = connection.getresponse()
     data = response.read()
@@ -78,3 +82,20 @@ def test_a_verdict_is_saved_while_a_run_holds_the_lake(server, lake):
     assert ask(f"{server.url}verdict", body | {"right": right | {"path": "/elsewhere.jpg"}})[0] == 409
     assert ask(f"{server.url}verdict", body)[0] == 400
     assert [verdict.path for verdict in verdicts(lake)] == [right["path"]]
+
+
+def test_copies_that_only_a_verdict_knows_join_the_list_and_the_totals(spark, tmp_path):
+    for seed, size in ((1, 80), (2, 64), (3, 64)):
+        texture(seed, size).save(tmp_path / f"{seed}.png")
+    dedup(spark, tmp_path / "*.png", lake := tmp_path / "lake")
+    with start_review(lake) as server:
+        assert ask(f"{server.url}list/groups")[1]["count"] == 0
+        mark(lake, "copy", tmp_path / "2.png", tmp_path / "1.png")
+        assert ask(f"{server.url}news")[1]["totals"]["dropped"] == 1
+        (line,) = ask(f"{server.url}list/groups")[1]["lines"]
+        members = ask(f"{server.url}item/groups?key={line['key']}")[1]["members"]
+        assert [(one["path"][-5:], one["state"]) for one in members] == [("1.png", "keeper"), ("2.png", "dropped")]
+        assert ask(f"{server.url}plan.csv")[1].count(b"\n") == 4
+        dedup(spark, None, lake)
+        assert ask(f"{server.url}news")[1]["outdated"] and ask(f"{server.url}open", {})[1]["totals"]["dropped"] == 1
+        assert ask(f"{server.url}list/groups")[1]["count"] == 1

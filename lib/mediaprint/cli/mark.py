@@ -30,7 +30,7 @@ def mark(
     ignore PATH    a logo, intro or stock picture that is to match nowhere
     list           the verdicts that stand
     undo ID        take one back; or repeat it, as in: undo distinct A B
-    load FILE      many at once, from the columns verdict, path, other_path, from, to
+    load FILE      many at once: columns verdict, path, other_path, from, to
     """
     from mediaprint.pipelines.verdicts import marking
     from mediaprint.sources.destinations import check_destination

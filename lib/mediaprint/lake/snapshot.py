@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -20,7 +20,7 @@ from mediaprint.storage.store import is_s3, store_of
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
-FILE_BYTES = 64 << 20
+FILE_BYTES, PART_ROWS = 64 << 20, 32_768
 
 
 class Snapshot:
@@ -32,18 +32,19 @@ class Snapshot:
         names: list[str] = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
         self.files = sorted(f"{lake}/{table}/{unquote(name)}" for name in names)
 
-    def read(self, columns: Sequence[str] = ()) -> pa.Table:
-        return pa.concat_tables([*self.parts(columns)] or [pa.Table.from_batches([], self._schema_of(columns))])
+    def read(self, columns: Sequence[str] = (), where: Callable[[pa.Table], Any] | None = None) -> pa.Table:
+        """`where` gives the mask of a part's wanted rows."""
+        parts = [part.filter(where(part)) if where else part for part in self.parts(columns)]
+        return pa.concat_tables(parts or [pa.Table.from_batches([], self._schema_of(columns))])
 
     def parts(self, columns: Sequence[str] = ()) -> Iterator[pa.Table]:
-        """A row group at a time, with null for the columns that an older lake lacks."""
+        """Some rows at a time, with null for the columns that an older lake lacks."""
         schema = self._schema_of(columns)
         for path in self.files:
             with store_of(path).open(path) if is_s3(path) else pa.OSFile(native_path(path)) as file:
-                stored = pq.ParquetFile(file)
+                stored = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
                 present = [name for name in schema.names if name in stored.schema_arrow.names]
-                for group in range(stored.num_row_groups):
-                    part = stored.read_row_group(group, present)
+                for part in stored.iter_batches(PART_ROWS, columns=present):
                     filled = (part[f.name] if f.name in present else pa.nulls(len(part), f.type) for f in schema)
                     yield pa.Table.from_arrays(list(filled), schema=schema)
 

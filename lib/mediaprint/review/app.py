@@ -51,7 +51,7 @@ def open_lake() -> dict[str, Any]:
     """The page has been loaded, and is to show the latest results."""
     with (desk := _desk()).lock:
         desk.catch_up(results_too=True)
-        return {"lake": desk.lake, "totals": _totals(desk), "first": "groups" if len(desk.plan.table) else "matches"}
+        return {"lake": desk.lake, "totals": _totals(desk), "first": "groups" if desk.plan.files else "matches"}
 
 
 @api.get("/news")

@@ -16,6 +16,7 @@ from mediaprint.review.groups import verdicts_on
 from mediaprint.review.listed import ListedFiles
 from mediaprint.review.plan import Plan
 from mediaprint.review.queries import Queries
+from mediaprint.review.queue import Filter
 
 
 class Results:
@@ -24,7 +25,7 @@ class Results:
     def __init__(self, lake: str) -> None:
         self.lake, self.versions = lake, versions_of(lake)
         pool = ThreadPoolExecutor(2)
-        self.plan: Future[Plan] = pool.submit(Plan, lake)
+        self.plan: Future[Plan] = pool.submit(_ordered_plan, lake)
         self.files: Future[ListedFiles] = pool.submit(ListedFiles, lake)
         pool.shutdown(wait=False)
 
@@ -35,6 +36,12 @@ class Results:
     @cached_property
     def folders(self) -> Folders:
         return Folders(self.plan.result())
+
+
+def _ordered_plan(lake: str) -> Plan:
+    plan = Plan(lake)
+    plan.queue.ordered(Filter())  # while the browser is still loading the page
+    return plan
 
 
 def versions_of(lake: str) -> list[int | None]:

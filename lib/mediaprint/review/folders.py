@@ -27,7 +27,7 @@ class Copied(TypedDict):
 class Folders:
     def __init__(self, plan: Plan) -> None:
         self.files = Counter[str]()
-        media = plan.table["path"].filter(pc.is_valid(plan.table["kind"]))
+        media = plan.snapshot.read(["path", "kind"], lambda part: pc.is_valid(part["kind"]))["path"]
         for row in pc.value_counts(_folders(media)).to_pylist():
             self.files.update(dict.fromkeys(_lineage(row["values"]), row["counts"]))
         dropped = plan.table.select(["path", "keeper_path", "size"]).filter(pc.invert(plan.table["keep"]))

@@ -1,4 +1,4 @@
-"""The lake's plan in memory, with the clusters that verdicts touch decided again as `dedup` would."""
+"""The groups of the lake's plan in memory. The clusters that verdicts touch are decided again, as `dedup` would."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -27,7 +27,9 @@ class Cluster(NamedTuple):
 class Plan:
     def __init__(self, lake: str) -> None:
         self.lake, self.snapshot = lake, Snapshot(lake, "decisions")
-        self.table = self.snapshot.read()
+        self.files = 0
+        self.table = self.snapshot.read(where=self._is_held)
+        self._alone: dict[str, list[Decision]] = {}
         self.groups = self._as_planned("group_id")
         self.rulings = Rulings(())
         self.clusters: dict[str, Cluster] = {}
@@ -48,9 +50,7 @@ class Plan:
 
     @cached_property
     def pairs(self) -> pa.Table:
-        stored = Snapshot(self.lake, "pairs")
-        parts = [part.filter(pc.is_valid(part["relation"])) for part in stored.parts()]
-        return pa.concat_tables(parts or [stored.read()])
+        return Snapshot(self.lake, "pairs").read(where=lambda part: pc.is_valid(part["relation"]))
 
     def pairs_of(self, contents: Collection[str]) -> list[dict[str, Any]]:
         if not contents:
@@ -104,7 +104,7 @@ class Plan:
         for old, new in self.changes():
             change = old["keep"] - new["keep"]
             dropped, size = dropped + change, size + change * (old["size"] or 0)
-        return {"files": len(self.table), "dropped": dropped, "bytes": size}
+        return {"files": self.files, "dropped": dropped, "bytes": size}
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """The whole plan as it is now. What it will hold is settled by the call."""
@@ -117,7 +117,7 @@ class Plan:
             rows = [changed.get((row["collection"], row["path"]), row) for row in batch.to_pylist()]
             return pa.RecordBatch.from_pylist(rows, batch.schema)
 
-        return map(current, self.table.to_batches(2048))
+        return map(current, (batch for part in self.snapshot.parts() for batch in part.to_batches(2048)))
 
     @cached_property
     def _stored_totals(self) -> tuple[int, int]:
@@ -130,20 +130,31 @@ class Plan:
             return self.table[name]
         return pc.if_else(pc.is_valid(overruled), pc.struct_field(overruled, name), self.table[name])
 
+    def _is_held(self, part: pa.Table) -> pa.ChunkedArray:
+        self.files += len(part)
+        return pc.or_(pc.is_valid(part["group_id"]), pc.is_valid(part["overruled"]))
+
     def _units(self, contents: set[str]) -> dict[str, str]:
         if new := contents - self._unit_of.keys():
             found = pa.table([self.table["media_id"], self.groups], ["content", "group"])
             found = found.filter(_among(found["content"], new)).to_pylist()
             self._unit_of |= dict.fromkeys(new) | {row["content"]: row["group"] or row["content"] for row in found}
+        # To a file that is alone, only a verdict that gives it a copy matters.
+        copied = {end for one in self.rulings.copies for end in (one.media_id, one.other_media_id or "")}
+        if sought := {content for content in copied if not self._unit_of[content]} - self._alone.keys():
+            self._alone |= {content: [] for content in sought}
+            for row in self.snapshot.read(where=lambda part: _among(part["media_id"], sought)).to_pylist():
+                self._alone[row["media_id"]].append(row)
+                self._unit_of[row["media_id"]] = row["media_id"]
         return {content: unit for content in contents if (unit := self._unit_of[content])}
 
     def _rows_of(self, units: Collection[str]) -> list[Decision]:
         if not units:
             return []
         wanted = _among(self.groups, units)
-        if alone := [unit for unit in units if self._unit_of.get(unit) == unit]:
-            wanted = pc.or_(wanted, _among(self.table["media_id"], alone))
-        return self.table.filter(wanted).to_pylist()
+        if contents := [unit for unit in units if self._unit_of.get(unit) == unit]:
+            wanted = pc.or_(wanted, _among(self.table["media_id"], contents))
+        return self.table.filter(wanted).to_pylist() + [row for unit in units for row in self._alone.get(unit, ())]
 
 
 def unit_of(row: Decision) -> str:

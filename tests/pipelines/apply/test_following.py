@@ -2,19 +2,19 @@ import json
 import shutil
 
 from corpus import name_of, photo, texture
-from mediaprint import apply, dedup, export, mark, sql, undo
+from mediaprint import apply, dedup, mark, sql, undo
 from mediaprint.pipelines.apply import linking
 
 
 def test_the_lake_follows_and_newer_verdicts_count(spark, command, tmp_path, monkeypatch):
     monkeypatch.setattr(linking, "_reflinked", lambda *_: False)
     (folder := tmp_path / "photos").mkdir()
-    lake, plan, quarantine = tmp_path / "lake [1]", tmp_path / "plan.csv", folder / "quarantine"
+    lake, quarantine = tmp_path / "lake [1]", folder / "quarantine"
     photo("coffee").save(folder / "a.png", compress_level=1), texture(1).save(folder / "b.png")
     photo("coffee").resize((450, 300)).save(folder / "a small.jpg", quality=90)
     for name in ("b linked.png", "b marked.png"):
         shutil.copy(folder / "b.png", folder / name)
-    export(dedup(spark, folder, lake), plan)
+    plan = dedup(spark, folder, lake)
     mark(lake, "keep", folder / "b marked.png")
 
     def listed():

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from more_itertools import peekable
 
@@ -16,10 +16,13 @@ from mediaprint.errors import MediaprintError
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.pipelines.apply.acting import Action, Actor, Outcome, skipped
 from mediaprint.pipelines.apply.checking import Drop, PlanIndex
-from mediaprint.pipelines.apply.plans import read_plan
+from mediaprint.pipelines.apply.plans import PLAN, Planned, planned, read_plan
 from mediaprint.pipelines.apply.quarantine import Held, Quarantine
 from mediaprint.sources.content import overlapped
 from mediaprint.storage.store import canonical, find, is_s3
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 Location = str | os.PathLike[str]
 Watcher = Callable[[Outcome], None]
@@ -41,24 +44,47 @@ class Applied:
 
 
 def apply(
-    plan: Location,
+    plan: Location | DataFrame,
     *,
     quarantine: Location | None = None,
     link: bool = False,
+    copy_to: Location | None = None,
     lake: Location | None = None,
+    dry_run: bool = False,
+    collection: str | Sequence[str] = (),
+    media_column: str | None = None,
+) -> Applied | DataFrame:
+    """Move the dropped files to `quarantine`, or `link` the identical ones to their keepers, or both. Asks nothing.
+
+    With `lake`, verdicts that are newer than the plan count, and the lake follows. A `dry_run` reads no content, so it
+    cannot see every reason to skip a file. `copy_to` writes the kept files instead, and gives a one-row summary.
+    """
+    if (quarantine or link or dry_run) if copy_to else collection:
+        raise MediaprintError("`copy_to` takes `collection`, and goes without `quarantine`, `link` and `dry_run`.")
+    if not copy_to:
+        return apply_in_place(plan, quarantine, link, lake, dry_run=dry_run)
+    from mediaprint.engine.session import start_session
+    from mediaprint.pipelines.copying.operation import copy_kept
+
+    spark = start_session() if isinstance(plan, str | os.PathLike) else plan.sparkSession
+    return copy_kept(spark, plan, copy_to, collection=collection, media_column=media_column, lake=lake)
+
+
+def apply_in_place(
+    plan: Location | DataFrame,
+    quarantine: Location | None,
+    link: bool,
+    lake: Location | None,
+    *,
     dry_run: bool = False,
     watch: Watcher | None = None,
 ) -> Applied:
-    """Move the dropped files to `quarantine`, or `link` the identical ones to their keepers, or both. Asks nothing.
-
-    With `lake`, verdicts that are newer than the plan count, and the lake follows. `watch` is told of each file.
-    A `dry_run` reads no content, so it cannot see every reason to skip a file.
-    """
+    """`watch` is told of each file."""
     if not quarantine and not link:
         raise MediaprintError("Say what to do with the dropped files: --quarantine DIR, --link or --copy-to DIR.")
     held, lake = Quarantine(quarantine) if quarantine else None, lake and LakeFolder(lake).path
     actor = Actor(held, link, _objections(str(lake)) if lake else lambda _: None)
-    with closing(PlanIndex(read_plan(os.fspath(plan)))) as index:  # a fault in any row shows before a file moves
+    with closing(PlanIndex(_rows_of(plan))) as index:  # a fault in any row shows before a file moves
         if dry_run:
             if held:
                 held.is_one()
@@ -90,6 +116,16 @@ def undo(quarantine: Location, *, watch: Watcher | None = None) -> Applied:
         follow_undo(held)
         held.tidy()
     return result
+
+
+def _rows_of(plan: Location | DataFrame) -> Iterator[Planned]:
+    if isinstance(plan, str | os.PathLike):
+        return read_plan(os.fspath(plan))
+    from mediaprint.engine.session import engine_of
+
+    columns = PLAN.among(plan.columns)
+    batches = engine_of(plan.sparkSession).stream(plan.select([plan[own].alias(name) for name, own in columns.items()]))
+    return (planned(record) for batch in batches for record in batch.to_pylist())
 
 
 def _each(
