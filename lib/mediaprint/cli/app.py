@@ -53,6 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def console() -> None:
     """The installed command. It ends without tearing down the interpreter, in which the engine's threads may run."""
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # Arrow and Sail would spend their time clearing huge pages
     gc.set_threshold(200_000)  # the libraries' imports would set off hundreds of collections
     sys.modules.setdefault("IPython", None)  # type: ignore[arg-type]  # PySpark would load it to size a progress bar
     try:

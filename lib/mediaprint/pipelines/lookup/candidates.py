@@ -19,7 +19,10 @@ def candidates(run: Run, lookups: Lookups) -> DataFrame:
     owners = search.searching.budget + 2  # enough to pass the budget, even with the query itself among them
     found = reduce(DataFrame.unionByName, (hits(run, *join, search.nearest, owners) for join in lookups.joins))
     found = found.where("query_id != reference_id").repartition("query_id")
-    crowd = F.size(F.collect_set("reference_id").over(Window.partitionBy("query_id", "query_index")))
+    # Not a window's collect_set, which gives every row a copy of the set.
+    of_one_probe = Window.partitionBy("query_id", "query_index")
+    found = found.withColumn("crowd", F.dense_rank().over(of_one_probe.orderBy("reference_id")))
+    crowd = F.max("crowd").over(of_one_probe)
     timed = F.col("query_s").isNotNull() | F.col("timed")
     seed = F.array("query_index", "reference_index", "orientation", "distance", "crowd")
     of_one_code = Window.partitionBy("query_id", "query_index", "reference_id")

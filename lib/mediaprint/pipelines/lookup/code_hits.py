@@ -80,5 +80,9 @@ def hits(run: Run, left: Side, right: Side, plan: JoinPlan, nearest: int, most_o
         .where(F.col("rank") <= most_owners)
         .select("right_code", "reference_id", "timed", F.explode("places").alias("reference_index"))
     )
-    both = near.hint("merge").join(owners, "right_code").hint("merge").join(askers, "left_code")
+    # In a crowd each near code has many owners, so a probe takes no further code once it has `nearest` of those.
+    owned = owners.groupBy("right_code").agg(F.count_distinct("reference_id").alias("owned"))
+    before = F.sum("owned").over(Window.partitionBy("left_code").orderBy("distance", "right_code")) - F.col("owned")
+    near = near.join(owned, "right_code").withColumn("before", before).where(F.col("before") < nearest)
+    both = near.drop("owned", "before").hint("merge").join(owners, "right_code").hint("merge").join(askers, "left_code")
     return both.drop("left_code", "right_code")
