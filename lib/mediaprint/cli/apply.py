@@ -39,7 +39,7 @@ def apply(
     output: options.Output = None,
 ) -> None:
     """Act on a plan, checking each file first. Deletes nothing. Exits with 3 if it skipped any."""
-    from mediaprint.pipelines.apply.operation import apply_in_place
+    from mediaprint.pipelines.apply.operation import apply
 
     if copy_to and (quarantine or link):
         raise typer.BadParameter("--copy-to leaves the sources alone, so it goes without --quarantine and --link.")
@@ -50,7 +50,7 @@ def apply(
     if copy_to:
         _copy(plan, copy_to, output, collection=collection or [], media_column=media_column, lake=lake)
         return
-    act = partial(apply_in_place, plan, quarantine, link, lake)
+    act = partial(apply, plan, quarantine=quarantine, link=link, lake=lake)
     if not yes:
         _ask(partial(act, dry_run=True), quarantine)
     finish("apply", act, output)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
@@ -48,38 +48,11 @@ def apply(
     *,
     quarantine: Location | None = None,
     link: bool = False,
-    copy_to: Location | None = None,
     lake: Location | None = None,
-    dry_run: bool = False,
-    collection: str | Sequence[str] = (),
-    media_column: str | None = None,
-) -> Applied | DataFrame:
-    """Move the dropped files to `quarantine`, or `link` the identical ones to their keepers, or both. Asks nothing.
-
-    With `lake`, verdicts that are newer than the plan count, and the lake follows. A `dry_run` reads no content, so it
-    cannot see every reason to skip a file. `copy_to` writes the kept files instead, and gives a one-row summary.
-    """
-    if (quarantine or link or dry_run) if copy_to else collection:
-        raise MediaprintError("`copy_to` takes `collection`, and goes without `quarantine`, `link` and `dry_run`.")
-    if not copy_to:
-        return apply_in_place(plan, quarantine, link, lake, dry_run=dry_run)
-    from mediaprint.engine.session import start_session
-    from mediaprint.pipelines.copying.operation import copy_kept
-
-    spark = start_session() if isinstance(plan, str | os.PathLike) else plan.sparkSession
-    return copy_kept(spark, plan, copy_to, collection=collection, media_column=media_column, lake=lake)
-
-
-def apply_in_place(
-    plan: Location | DataFrame,
-    quarantine: Location | None,
-    link: bool,
-    lake: Location | None,
-    *,
     dry_run: bool = False,
     watch: Watcher | None = None,
 ) -> Applied:
-    """`watch` is told of each file."""
+    """Act on the sources themselves. `watch` is told of each file."""
     if not quarantine and not link:
         raise MediaprintError("Say what to do with the dropped files: --quarantine DIR, --link or --copy-to DIR.")
     held, lake = Quarantine(quarantine) if quarantine else None, lake and LakeFolder(lake).path
