@@ -265,3 +265,14 @@ def test_a_copy_goes_to_s3(copied, spark, monkeypatch, tmp_path):
     s3.client.cache_clear()
     assert json.loads(server.objects.pop("clean/.mediaprint-copy"))["complete"] and counts == [0, 3]
     assert server.objects == {f"clean/{name}": data for name, data in contents(tmp_path / "clean").items()}
+
+
+def test_names_that_mislead_cost_no_file(spark, load_dataset, tmp_path):
+    files = {"a.tar#b.png": png(0), "a cover.png": png(1), "the same cover.png": png(1), "the same cover.pdf": b"%PDF"}
+    write_files(tmp_path / "odd", files)
+    write_shard(tmp_path / "odd/shards/0 again.tar", samples(3))
+    write_shard(tmp_path / "odd/shards/1.tar", samples(3, 4))
+    plan = mediaprint.dedup(spark, tmp_path / "odd", tmp_path / "lake", prefer="shortest-path", drop="edited")
+    assert copy_kept(spark, plan, tmp_path / "clean").first().left_out == 2
+    assert contents(tmp_path / "clean").keys() == files.keys() - {"the same cover.png"} | {"shards/1.tar"}
+    assert list(load_dataset(tmp_path / "clean/shards")["cls"]) == [3, 4]

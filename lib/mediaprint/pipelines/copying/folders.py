@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 
 from mediaprint.pipelines.copying.planned import ContentCheck, Plan, Planned, Tally
+from mediaprint.sources.tar_shards import SIDE_FILES
 from mediaprint.storage.local import native_path
 from mediaprint.storage.store import is_s3, store_of, write_bytes
 
 BLOCK_BYTES = 4 << 20
 # Checksums, offsets and sizes of files that a copy rewrites. Readers would trust them, and fail.
 DERIVED = re.compile(r"(?:^|/)(?:\..+\.crc|_metadata|dataset_infos\.json|[^/]+\.tar\.idx|\.mediaprint-copy)$")
+# Only these are taken to describe a picture. A `book.pdf` stays when its cover `book.jpg` is dropped.
+DESCRIPTIONS = (*SIDE_FILES, "caption", "xml", "xmp", "aae", "srt", "vtt")
 CARD_HEADER = re.compile(r"\A(\s*---\s*?\n)(.*?\n)(---)", re.DOTALL)
 CARD_SIZES = ("splits", "download_size", "dataset_size")
 
@@ -53,7 +56,8 @@ def orphans(plan: Plan) -> set[str]:
     """The side files of dropped pictures: `a.txt` and `a.jpg.json` go with `a.jpg`, unless an `a.png` stays."""
     media = {path: row.keep for path, row in plan.items() if row.is_media or not row.keep}
     kept, dropped = ({name for path in media if media[path] == keep for name in (path, _stem(path))} for keep in (1, 0))
-    return {path for path in plan.keys() - media.keys() if _stem(path) in dropped and _stem(path) not in kept}
+    side_files = (path for path in plan.keys() - media.keys() if path.rpartition(".")[2].lower() in DESCRIPTIONS)
+    return {path for path in side_files if _stem(path) in dropped and _stem(path) not in kept}
 
 
 def _stem(path: str) -> str:

@@ -21,7 +21,13 @@ from mediaprint.pipelines.copying.manifests import path_column
 from mediaprint.pipelines.copying.places import Places
 from mediaprint.pipelines.copying.sources import Kind, Source
 from mediaprint.pipelines.copying.tasks import FOLDER_METADATA, Manifest, Outcome, copy_listings, copy_units
-from mediaprint.pipelines.copying.units import planned_rows, sources_of, under_verdicts, with_names
+from mediaprint.pipelines.copying.units import (
+    leading_empty_shards,
+    planned_rows,
+    sources_of,
+    under_verdicts,
+    with_names,
+)
 from mediaprint.sources.delta_tables import snapshot
 from mediaprint.sources.roots import as_list
 from mediaprint.storage.store import canonical
@@ -59,8 +65,11 @@ def copy_kept(
     places = Places.of(destination, (source.folder for source in sources))
     plan_id, unavailable = _identity(rows)
     claim(destination, plan_id, filter(None, (source.territory for source in sources)))
-    rows = with_names(rows.where("NOT is_unavailable"), sources)
-    totals = Counter({**dict.fromkeys(COUNTS, 0), "unavailable": unavailable})
+    emptied = dict(leading_empty_shards(rows).groupBy("file").count().collect())
+    for shard in sorted(emptied):
+        log.warning("No sample of %s is kept, and as a first shard it cannot be empty: it is left out.", shard)
+    rows = with_names(rows.where(~F.col("is_unavailable") & ~F.col("file").isin(list(emptied))), sources)
+    totals = Counter({**dict.fromkeys(COUNTS, 0), "left_out": sum(emptied.values()), "unavailable": unavailable})
     log.info("Copying", extra={"phase": "copy"})
     engine = engine_of(spark)
     units = engine.in_order(rows, TASKS_PER_SLOT * engine.slots, F.col("unit"), ["path"])
@@ -88,7 +97,7 @@ def _run(rows: DataFrame, task: Callable[[Iterator[Any]], Iterable[Outcome]]) ->
     if failed:
         others = f" So did {failed - 1:,} more files." if failed > 1 else ""
         raise MediaprintError(
-            f"The copy is not complete. One file failed: {first}.{others} The same command resumes it."
+            f"The copy is not complete. One file failed: {first}.{others} Put that right, and run it again."
         )
     return dict(zip(COUNTS, counts, strict=True))
 

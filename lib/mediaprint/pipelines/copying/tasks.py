@@ -59,7 +59,7 @@ class Manifest(TypedDict):
 def copy_units(places: Places, rows: Iterator[PlanRow]) -> Iterator[Outcome]:
     """Rows come sorted by `unit`."""
     units = (list(unit) for _, unit in groupby(rows, itemgetter("unit")))
-    for holds_samples, run in groupby(units, lambda unit: any(row["path"] != row["file"] for row in unit)):
+    for holds_samples, run in groupby(units, _holds_samples):
         if holds_samples:
             yield from map(partial(_copy_container, places), run)
         else:  # small files wait on the store more than on the processor
@@ -85,6 +85,12 @@ def _copy_listing(places: Places, manifest: Manifest) -> Outcome:
     return _attempt(manifest["file"], places.target(manifest["named"]), write)
 
 
+def _holds_samples(unit: list[PlanRow]) -> bool:
+    """A plain file may be named like a member, `a.tar#b.jpg`."""
+    inner = next((row for row in unit if row["path"] != row["file"]), None)
+    return inner is not None and (find(inner["file"]) is not None or find(inner["path"]) is None)
+
+
 def _copy_container(places: Places, unit: list[PlanRow]) -> Outcome:
     file, plan = unit[0]["file"], _plan_of(unit)
     copy = copy_cells if file.lower().endswith(".parquet") else copy_shard
@@ -102,7 +108,8 @@ def _copy_files(places: Places, unit: list[PlanRow]) -> list[Outcome]:
         ):
             copy = copy_card if posixpath.basename(row["named"]) == "README.md" else copy_file
             write = partial(copy, row["path"], planned=plan[row["path"]])
-            outcomes.append(_attempt(row["path"], places.target(row["named"]), write))
+            named = row["named"] + row["path"].removeprefix(row["file"])
+            outcomes.append(_attempt(row["path"], places.target(named), write))
     return outcomes
 
 

@@ -75,6 +75,18 @@ def sources_of(rows: DataFrame) -> list[Source]:
     return [source_of(*facts)._replace(keeps=keeps) for *facts, keeps in sorted(found)]
 
 
+def leading_empty_shards(rows: DataFrame) -> DataFrame:
+    """The rows of shards that keep nothing and sort before all of their folder's that do.
+
+    Other emptied shards are written, so that a pattern such as {000..127} still holds. But `datasets` takes its
+    features from the first shard, and fails if that is empty.
+    """
+    members = rows.where(F.col("path").rlike(TAR_OF_MEMBER))
+    members = members.withColumn("folder", F.regexp_replace("file", "/[^/]*$", ""))
+    firsts = members.where("keep").groupBy("folder").agg(F.min("file").alias("first"))
+    return members.join(firsts, "folder").where("file < first")
+
+
 def with_names(rows: DataFrame, sources: Sequence[Source]) -> DataFrame:
     """Adds `named`. A listing resolves links, but a folder of links is to be copied under the links' names."""
     folders = [source.folder for source in sources if source.kind == Kind.FOLDER and not is_s3(source.name)]
