@@ -32,9 +32,11 @@ def main():
 
 
 def compare(spark, lake, model, tenths):
-    whole = mediaprint.collisions(spark, lake, model=model, collection="all").first()
+    whole = mediaprint.collisions(spark, lake, model=model, collection="all", keep_copies=True).first()
     forecasts = [
-        mediaprint.collisions(spark, lake, model=model, collection=tenth, forecast_hours=whole.hours).first()
+        mediaprint.collisions(
+            spark, lake, model=model, collection=tenth, forecast_hours=whole.hours, keep_copies=True
+        ).first()
         for tenth in tenths
     ]
     for measure in filter(lambda measure: whole[measure], MEASURES):

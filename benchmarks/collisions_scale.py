@@ -6,20 +6,13 @@ import tempfile
 from pyspark.sql import functions as F
 
 from harness import mediaprint, timings
-from mediaprint.engine.rows import struct_of
 from mediaprint.engine.session import start_session
 from mediaprint.features.moments import MomentsFeatures
 from mediaprint.lake.lake import Lake
 from mediaprint.lake.run import start_run
-from mediaprint.lake.schemas import TABLES
 from mediaprint.models.model import Model
 
 PER_FILE = 7200
-
-
-def completed(rows, table):
-    missing = {field.name: F.lit(None) for field in struct_of(TABLES[table]) if field.name not in rows.columns}
-    return rows.withColumns(missing)
 
 
 def plant(spark, folder, codewords, bits):
@@ -41,8 +34,8 @@ def plant(spark, folder, codewords, bits):
     lake = Lake(spark, folder, create=True)
     with start_run(lake, "plant"):
         lake.save_model(Model("planted", MomentsFeatures(), bits, 2))
-        lake.append("fingerprints", completed(prints, "fingerprints"))
-        lake.append("files", completed(listed, "files"))
+        lake.append("fingerprints", prints)
+        lake.append("files", listed)
 
 
 def main():
