@@ -17,7 +17,6 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
 ) -> None:
     """Look through all groups and matches on a local web page, and give verdicts."""
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # huge pages can take longer than the reading
     from mediaprint.review.server import start_review
 
     with start_review(lake, port=port) as server, suppress(KeyboardInterrupt):

@@ -29,7 +29,7 @@ class Snapshot:
     def __init__(self, lake: str, table: str, opened: DeltaTable | None = None) -> None:
         self._folder, self._opened = f"{lake}/{table}", (opened := opened or table_of(lake, table))
         self.schema = arrow_schema(TABLES[table])
-        names: list[str] = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
+        names: Any = opened.get_add_actions()["path"].to_pylist() if opened and opened.file_uris() else []
         self.files = sorted(f"{lake}/{table}/{unquote(name)}" for name in names)
 
     def read(self, columns: Sequence[str] = (), where: Callable[[pa.Table], Any] | None = None) -> pa.Table:

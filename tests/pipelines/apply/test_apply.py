@@ -104,6 +104,14 @@ def test_undo_overwrites_nothing_and_a_path_can_be_quarantined_twice(library, qu
     assert {copy.read_bytes(), *(data for data, *_ in tree(quarantine / "files").values())} == {first, b"second"}
 
 
+def test_a_name_that_is_not_utf8_leaves_and_comes_back(library, quarantine):
+    copy = write(library / os.fsdecode(b"caf\xe9.jpg"), b"one")
+    rows = plan_rows({copy: write(library / "keeper.jpg", b"one")})
+    plan = write_plan(library / "plan.csv", [rows[0], rows[1] | {"path": copy.as_uri()}])
+    assert apply(plan, quarantine=quarantine).counts == {"moved": 1} and not copy.exists()
+    assert undo(quarantine).counts == {"restored": 1} and copy.read_bytes() == b"one"
+
+
 def test_both_halves_of_a_live_photo_leave(library, tmp_path):
     halves = {"a.heic": b"still", "a.mov": b"film"}
     drops = {write(library / "b" / name, data): write(library / "k" / name, data) for name, data in halves.items()}

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mediaprint.errors import MediaprintError
-from mediaprint.pipelines.apply.attributes import attributes_of
+from mediaprint.pipelines.apply.attributes import attributes_of, local
 from mediaprint.pipelines.apply.checking import ONE_FILE, Drop, Judge, Seen, inspect
 from mediaprint.pipelines.apply.linking import link
 from mediaprint.pipelines.apply.moving import clear_unfinished, content_id, exists
@@ -15,7 +15,7 @@ from mediaprint.pipelines.apply.quarantine import Quarantine
 from mediaprint.pipelines.apply.sidecars import orphaned_sidecars
 from mediaprint.sources.locating import MEMBER
 from mediaprint.storage.entry import Entry
-from mediaprint.storage.store import canonical, find
+from mediaprint.storage.store import canonical, find, is_s3
 
 IN_SHARD = "it is inside a shard or table, which is never changed: --copy-to writes a copy without it"
 
@@ -81,8 +81,7 @@ class Actor:
         return Outcome(drop.path, Action.LINKED if self._is_to_link(drop) else Action.MOVED, entry.size or 0)
 
     def _misplaced(self, drop: Drop) -> str | None:
-        folder, slash, name = drop.path.rpartition("/")
-        if canonical(drop.path) != f"{canonical(folder or slash or '.').rstrip('/')}/{name}":
+        if not is_s3(drop.path) and local(drop.path).is_symlink():
             return "it is now a link"
         if self.quarantine and any(self.quarantine.contains(path) for path in (drop.path, drop.keeper_path) if path):
             return "it or its keeper is inside the quarantine"
