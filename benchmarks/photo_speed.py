@@ -68,6 +68,7 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     work, repeats = options.work, options.repeats
+    cv2.setNumThreads(1)  # its threads would hang the processes that `collages` forks
     if options.photos:
         photos = jpegs_in(options.photos)
         compare("500x375", web_size(photos, work / "web"), (500, 6500), work, repeats)

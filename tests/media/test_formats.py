@@ -73,6 +73,13 @@ def test_a_raw_file_is_matched_by_its_picture_and_not_by_its_thumbnail(orientati
     assert bits_apart(data, np.asarray(upright)) <= MODEL.radius / 2
 
 
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_raw_files_large_preview_stands_for_it(orientation):
+    preview = np.asarray(Image.fromarray(RGB).resize((1200, 800)))
+    data = dng(photo("chelsea", 300), orientation, preview)
+    assert bits_apart(data, np.asarray(ImageOps.exif_transpose(turned(orientation)))) <= 12
+
+
 def test_a_phones_200_megapixels_are_read_and_pillow_keeps_its_limit():
     limit, file = Image.MAX_IMAGE_PIXELS, io.BytesIO()
     Image.fromarray(RGB).convert("L").resize((16320, 12240), Image.Resampling.NEAREST).save(file, "JPEG", quality=30)

@@ -8,7 +8,7 @@ import tifffile
 XYZ_TO_SRGB = (3.2406, -1.5372, -0.4986, -0.9689, 1.8758, 0.0415, 0.0557, -0.204, 1.057)
 
 
-def dng(rgb, orientation=1):
+def dng(rgb, orientation=1, preview=None):
     light = np.rint(4095 * (np.asarray(rgb) / 255) ** 2.2).astype(np.uint16)
     mosaic = light[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = light[::2, ::2, 0], light[1::2, 1::2, 2]
@@ -18,6 +18,8 @@ def dng(rgb, orientation=1):
     sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "I", 1, 4095)]
     file = io.BytesIO()
     with tifffile.TiffWriter(file) as tiff:
-        tiff.write(np.zeros((24, 32, 3), np.uint8), photometric="rgb", subfiletype=1, subifds=1, extratags=camera)
+        first = np.zeros((24, 32, 3), np.uint8) if preview is None else preview
+        coding = {} if preview is None else {"compression": "jpeg", "rowsperstrip": len(preview)}
+        tiff.write(first, photometric="rgb", subfiletype=1, subifds=1, extratags=camera, **coding)
         tiff.write(mosaic, photometric="cfa", extratags=sensor)
     return file.getvalue()
