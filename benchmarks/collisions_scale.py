@@ -19,14 +19,15 @@ def plant(spark, folder, codewords, bits):
     """Each codeword lasts one and a half frames, and every hundredth file opens with the same ten seconds."""
     count = max(2, round(codewords / PER_FILE))
     files = spark.range(0, count, 1, 1 + count // 500).withColumn("media_id", F.md5(F.col("id").cast("string")))
-    word = f"shiftleft(xxhash64(IF(id % 100 = 0 AND n < 120, 0, id), 2 * n div 3), {64 - bits})"
+    hashed = "xxhash64(IF(id % 100 = 0 AND n < 120, 0, id), 2 * n div 3)"
+    word = f"shiftleft(shiftrightunsigned({hashed}, {64 - bits}), {-bits % 8})"
     frames = f"sequence(0, {PER_FILE - 1})"
     prints = files.selectExpr(
         "media_id",
         "'planted' AS model",
         "'video' AS kind",
         f"{PER_FILE / 12} AS duration_s",
-        f"transform({frames}, n -> unhex(left(lpad(hex({word}), 16, '0'), {2 * -(-bits // 8)}))) AS codes",
+        f"transform({frames}, n -> unhex(lpad(hex({word}), {2 * -(-bits // 8)}, '0'))) AS codes",
         f"transform({frames}, n -> n / 12) AS time_s",
         f"array_repeat(0S, {PER_FILE}) AS variant",
     )

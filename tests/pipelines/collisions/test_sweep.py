@@ -5,7 +5,7 @@ import pytest
 from PIL import ImageOps
 
 import mediaprint
-from corpus import texture
+from corpus import drift, texture, write_video
 from mediaprint.pipelines.collisions.sweep import sample
 from mediaprint.pipelines.collisions.sweep.choices import Choice, Goal, advice, recommended
 from mediaprint.pipelines.collisions.sweep.study import Role
@@ -62,6 +62,23 @@ def test_one_command_recommends_a_model_that_match_can_use(command, spark, lake,
     ]
 
 
+def test_a_sweep_of_video_is_by_the_hour(spark, tmp_path, monkeypatch):
+    monkeypatch.setitem(sample.SIZES, "video", sample.Sizes(300, 0, 1))
+    for seed in range(6):
+        write_video([frame[:48, :64] for frame in drift(seed, 6)], tmp_path / f"{seed}.mp4")
+    mediaprint.index(spark, tmp_path, tmp_path / "lake")
+    rows = mediaprint.collisions(spark, tmp_path / "lake", method="svd", bits=8, forecast_hours=10, show="radii")
+    widest = rows.where("model = 'svd-8' AND radius = 3").first()
+    assert (widest.kind, widest.tested, widest.edited_copies, widest.forecast_hours) == (
+        "video",
+        4,
+        11,
+        pytest.approx(10),
+    )
+    assert widest.recall == 1 and widest.false_candidates == pytest.approx(10 * 3600 / 6, rel=0.05)  # every clip
+    assert rows.where("recommended").first().model == "gradient"
+
+
 def test_long_films_give_several_segments_and_no_file_is_both_trained_and_tested_on():
     tasks = sample.tasks_for([7200, 3600, 4, 3600], sample.Sizes(100, 1, 2), True, True)
     assert [len(task.starts_s) for task in tasks] == [50, 25, 1, 25] and 7000 < tasks[0].starts_s[-1] < 7185
@@ -81,7 +98,7 @@ def test_long_films_give_several_segments_and_no_file_is_both_trained_and_tested
 def test_the_shortest_code_that_is_good_enough_is_recommended(false_candidates, recall, expected):
     models = zip(("a", "b", "in use", "d"), (32, 64, 256, 256), false_candidates, strict=True)
     choices = [Choice(name, "svd", bits, 5, recall, n, n / 2, 2 * n, False, 1, 1, True) for name, bits, n in models]
-    best = recommended(choices, goal := Goal(1e6, 0.95, "a million"), "in use")
+    best = recommended(choices, goal := Goal(1e6, 0.95, images=1e6), "in use")
     assert best.model == expected
     assert advice(choices, best, goal).startswith("Nothing gives 95%") == (expected == "d")
 

@@ -65,7 +65,7 @@ def copy_kept(
     places = Places.of(destination, (source.folder for source in sources))
     plan_id, unavailable = _identity(rows)
     claim(destination, plan_id, filter(None, (source.territory for source in sources)))
-    emptied = dict(leading_empty_shards(rows).groupBy("file").count().collect())
+    emptied: dict[str, int] = dict(leading_empty_shards(rows).groupBy("file").count().collect())
     for shard in sorted(emptied):
         log.warning("No sample of %s is kept, and as a first shard it cannot be empty: it is left out.", shard)
     rows = with_names(rows.where(~F.col("is_unavailable") & ~F.col("file").isin(list(emptied))), sources)

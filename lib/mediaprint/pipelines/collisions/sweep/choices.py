@@ -18,7 +18,14 @@ USABLE_SHARE = 0.01  # a look-up that meets more of the corpus than this is no s
 class Goal:
     items: float  # pictures, or segments of video
     recall: float
-    size: str  # in words
+    images: float = 0.0
+    hours: float = 0.0
+
+    @property
+    def size(self) -> str:
+        if self.images:
+            return f"{self.images:,.0f} pictures"
+        return f"{self.hours:,.{0 if self.hours >= 10 else 2}f} hours of video"
 
     @property
     def usable_candidates(self) -> float:
@@ -78,7 +85,7 @@ def recommended(choices: Sequence[Choice], goal: Goal, in_use: str) -> Choice:
         if each.chosen and each.recall >= goal.recall and each.false_candidates <= goal.usable_candidates
     ]
     if not reaching:
-        return _best_of_the_cheap(choices)
+        return _best_of_the_cheap(choices, goal)
     fewest = min(reaching, key=lambda choice: choice.planned_candidates)
     is_cheap = fewest.planned_candidates <= AFFORDABLE_CANDIDATES
     bar = AFFORDABLE_CANDIDATES if is_cheap else fewest.false_candidates_high
@@ -86,9 +93,13 @@ def recommended(choices: Sequence[Choice], goal: Goal, in_use: str) -> Choice:
     return min(good, key=lambda choice: (choice.bits, choice.model != in_use, choice.planned_candidates))
 
 
-def _best_of_the_cheap(choices: Sequence[Choice]) -> Choice:
+def _best_of_the_cheap(choices: Sequence[Choice], goal: Goal) -> Choice:
     """The greatest recall at one false candidate a look-up, or at fewer than the sample can measure."""
-    cheap = [each for each in choices if each.extrapolated or each.false_candidates <= AFFORDABLE_CANDIDATES]
+    cheap = [
+        each
+        for each in choices
+        if each.false_candidates <= (goal.usable_candidates if each.extrapolated else AFFORDABLE_CANDIDATES)
+    ]
     return max(
         cheap or [min(choices, key=lambda each: each.false_candidates)],
         key=lambda each: (each.recall, -each.bits, -each.radius),
@@ -99,7 +110,7 @@ def advice(choices: Sequence[Choice], best: Choice, goal: Goal) -> str:
     wanted = f"{100 * goal.recall:g}% recall among {goal.size}"
     if best.recall < goal.recall or best.false_candidates > goal.usable_candidates:
         return f"Nothing gives {wanted} without meeting over 1% of the corpus. Instead, use {_described(best)}."
-    cheap = _best_of_the_cheap(choices)
+    cheap = _best_of_the_cheap(choices, goal)
     saves = (
         cheap.recall < best.recall and cheap.planned_candidates < best.planned_candidates / 2 > AFFORDABLE_CANDIDATES
     )

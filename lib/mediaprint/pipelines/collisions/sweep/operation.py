@@ -4,12 +4,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from statistics import fmean
 
-import numpy as np
 from pyspark.sql import DataFrame
 
 from mediaprint.engine.rows import frame_of
 from mediaprint.errors import MediaprintError
+from mediaprint.features.contract import Features
 from mediaprint.features.registry import features_named
 from mediaprint.lake.run import Run
 from mediaprint.lake.schemas import TABLES
@@ -18,7 +19,7 @@ from mediaprint.models.model import Model
 from mediaprint.pipelines.collisions.forecast_size import ForecastSize
 from mediaprint.pipelines.collisions.sweep.choices import Choice, Goal, advice, choices_of, recommended
 from mediaprint.pipelines.collisions.sweep.fitting import fitted_models
-from mediaprint.pipelines.collisions.sweep.population import population_of
+from mediaprint.pipelines.collisions.sweep.population import Population, population_of
 from mediaprint.pipelines.collisions.sweep.reading import Studied, read_sample
 from mediaprint.pipelines.collisions.sweep.sample import SIZES, without_copies
 from mediaprint.pipelines.collisions.sweep.settings import Sweep
@@ -26,6 +27,7 @@ from mediaprint.pipelines.collisions.sweep.trial import run_trial
 from mediaprint.wording import percent, rounded
 
 log = logging.getLogger(__name__)
+HEADLINE = ("model", "bits", "radius", "recall", "false_candidates")
 
 
 def run_sweep(
@@ -33,33 +35,20 @@ def run_sweep(
 ) -> DataFrame:
     """Stores and returns a row for each model and radius. `model` is measured too, if it has the same features."""
     features = model.features if sweep.features in (None, model.features.name) else features_named(sweep.features)
-    (methods, lengths), judge = sweep.recipes(features.name), builtin_model(DEFAULT_MODEL)
+    methods, lengths = sweep.recipes(features.name)
     if sweep.name:
         _check_name(run, sweep.name)
     population = population_of(run, features, size, collection, keep_copies)
-    is_video, sizes = population.kind == "video", SIZES[population.kind]
-    scale = size.scale(population.size, population.hours, 0 if is_video else population.size) or 1
     with run.log.phase("read", "Reading and editing a sample"):
-        studied = read_sample(
-            population.files, features, judge, sizes._replace(sample=sweep.sample or sizes.sample), methods
-        )
-        testing = studied.testing if keep_copies else without_copies(judge, studied.testing, is_video)
-        _check_sample(studied._replace(testing=testing))
-    hours, images = (scale * population.hours, 0.0) if is_video else (0.0, scale * population.size)
-    items = 3600 * hours / np.mean([item.seconds for item in testing]) if is_video else images
-    goal = Goal(
-        float(items),
-        sweep.recall,
-        f"{hours:,.{0 if hours >= 10 else 2}f} hours of video" if is_video else f"{images:,.0f} pictures",
-    )
+        studied, hidden = _study(population, features, sweep.sample, methods, keep_copies)
+    goal = _goal(population, studied, size, sweep.recall)
     with run.log.phase("try", "Trying each method and length"):
         swept = fitted_models(features, studied.training, methods, lengths)
         models = {each.name: each for each in chain(swept, [model] * (features == model.features))}
         if not models:
             raise MediaprintError("The sample is too small to train any of these models on.")
-        choices = [
-            choice for each in models.values() for choice in choices_of(run_trial(each, testing, is_video), goal)
-        ]
+        trials = (run_trial(each, studied.testing, population.is_video) for each in models.values())
+        choices = [choice for trial in trials for choice in choices_of(trial, goal)]
     best = recommended(choices, goal, model.name)
     words = advice(choices, best, goal)
     if sweep.name:
@@ -67,28 +56,39 @@ def run_sweep(
         words += f" It is stored as {sweep.name}: use it with --model {sweep.name}."
     elif best.model != model.name:
         words += " With --name NAME, the sweep stores that model."
-    facts = {
-        "features": features.name,
+    facts = {"features": features.name, "copies_in_sample": hidden, **_facts(population, studied)}
+    run.log.summary = facts | {name: getattr(best, name) for name in HEADLINE} | {"model": sweep.name or best.model}
+    asked = {"forecast_hours": goal.hours, "forecast_images": goal.images, "wanted_recall": goal.recall}
+    return _store(run, choices, best, {"collection": collection, **facts, **asked}, words)
+
+
+def _study(
+    population: Population, features: Features, sample: int | None, methods: tuple[str, ...], keep_copies: bool
+) -> tuple[Studied, int]:
+    """The sample, and how many copies were taken out of its test part."""
+    judge, sizes = builtin_model(DEFAULT_MODEL), SIZES[population.kind]
+    whole = read_sample(population.files, features, judge, sizes._replace(sample=sample or sizes.sample), methods)
+    testing = whole.testing if keep_copies else without_copies(judge, whole.testing, population.is_video)
+    _check_sample(studied := whole._replace(testing=testing))
+    return studied, len(whole.testing) - len(testing)
+
+
+def _goal(population: Population, studied: Studied, size: ForecastSize, recall: float) -> Goal:
+    images = 0 if population.is_video else population.size
+    scale = size.scale(population.size, population.hours, images) or 1
+    if not population.is_video:
+        return Goal(scale * images, recall, images=scale * images)
+    hours = scale * population.hours
+    return Goal(3600 * hours / fmean(item.seconds for item in studied.testing), recall, hours=hours)
+
+
+def _facts(population: Population, studied: Studied) -> dict[str, object]:
+    return {
         "kind": population.kind,
         "known_copies": population.known_copies,
-        "copies_in_sample": len(studied.testing) - len(testing),
-        "tested": len(testing),
-        "edited_copies": sum(len(item.copies) for item in testing),
+        "tested": len(studied.testing),
+        "edited_copies": sum(len(item.copies) for item in studied.testing),
     }
-    run.log.summary = facts | {
-        "model": sweep.name or best.model,
-        "bits": best.bits,
-        "radius": best.radius,
-        "recall": best.recall,
-        "false_candidates": best.false_candidates,
-    }
-    shared = {
-        "collection": collection,
-        "forecast_hours": hours,
-        "forecast_images": images,
-        "wanted_recall": goal.recall,
-    }
-    return _store(run, choices, best, facts | shared, words)
 
 
 def _check_name(run: Run, name: str) -> None:

@@ -25,6 +25,10 @@ class Population(NamedTuple):
     hours: float
     known_copies: int
 
+    @property
+    def is_video(self) -> bool:
+        return self.kind == "video"
+
 
 def population_of(
     run: Run, features: Features, size: ForecastSize, collection: str | None, keep_copies: bool
