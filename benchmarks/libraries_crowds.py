@@ -64,16 +64,6 @@ def measure(name, files):
             (folder / f"{number:05}").write_bytes(data)
         before = children_s()
         plan = result_rows(folder.parent, "dedup", folder)
-        if os.environ.get("DBG"):
-            from collections import Counter
-
-            from harness import timings
-
-            print(
-                timings(folder.parent / "lake"),
-                Counter(r["reason"] for r in plan).most_common(6),
-                len({r["group_id"] for r in plan}),
-            )
         seconds, keepers = children_s() - before, sum(row["keep"].lower() == "true" for row in plan)
         print(
             f"{name}: {len(plan):,} files, {keepers:,} kept, {seconds:.1f} s{pdq(folder) if 'ordinary' in name else ''}"
@@ -90,7 +80,7 @@ def pdq(folder):
 def main():
     ctypes.CDLL(None).prctl(36, 1)  # on Linux: adopt the decoding processes when the command ends, to count their time
     parser = photo_parser(__doc__)
-    parser.add_argument("--clip", type=Path)
+    parser.add_argument("--clip", type=Path, help="also measure crowds of copies, of this video and of the first photo")
     parser.add_argument("--sizes", type=int, nargs="*", default=[1000, 3000])
     arguments = parser.parse_args()
     photos = chosen_photos(arguments)

@@ -158,3 +158,9 @@ def test_a_lossless_original_and_full_colour_are_not_dropped_for_a_near_miss():
     assert verdict(saved(decoded), jpeg(decoded, 90)).first_extra
     assert verdict(saved(CAT), saved(CAT, "AVIF", quality=100, speed=10)).first_extra
     assert verdict(saved(CAT, "JPEG", quality=80, subsampling=0), jpeg(CAT, 95)).first_extra
+
+
+def test_a_changed_time_stamp_is_seen_at_half_size_on_a_busy_photo():
+    for name in ("astronaut", "coffee", "coins"):
+        one, other = PHOTO_CHANGES["timestamp"](photo(name), None)
+        assert not verdict(jpeg(one, 90), jpeg(scaled(other, 0.5), 75)).is_same

@@ -14,7 +14,6 @@ _DETAILED = 40  # grey levels
 class Allowance(NamedTuple):
     loss: float  # the coarser file's quantiser step
     is_resized: bool
-    is_fitted: bool = False  # the copy's coefficients have been held against the source's
 
 
 def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:
@@ -28,7 +27,7 @@ def luma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> boo
     excess = fine / (2 + 0.4 * loss * np.minimum(1, 0.5 + contrast / 80) + 0.015 * contrast)
     # It also errs everywhere alike, so one cell far above the rest is a change, however coarse the files are.
     usual = np.quantile(excess[contrast >= min(_DETAILED, np.median(contrast))], 0.95) + 0.15
-    return bool(excess.max() <= min(1.7, usual * (2.0 if allowance.is_resized and not allowance.is_fitted else 3.0)))
+    return bool(excess.max() <= min(1.7, usual * (2.0 if allowance.is_resized else 3.0)))
 
 
 def chroma_agrees(one: np.ndarray, other: np.ndarray, allowance: Allowance) -> bool:

@@ -152,7 +152,7 @@ def _planes_agree(making: Making, allowance: Allowance) -> Iterator[bool]:
     size = min(making.source.size, making.copy.size)
     for planes in zip(making.source.chroma(size), making.copy.chroma(size), strict=True):
         yield chroma_agrees(*planes, allowance)
-    luma, allowance = making.copy.luma, allowance._replace(is_fitted=making.copy.saved is not None)
+    luma = making.copy.luma
     yield luma_agrees(making.expected, luma, allowance) or (
         making.is_resized and luma_agrees(refitted(making.expected, luma), luma, allowance)
     )
