@@ -30,15 +30,14 @@ def timed(work):
 
 
 def ours(work, lake):
-    spark, queries = mediaprint.start_session(), work / "queries"
+    spark, asked = mediaprint.start_session(), {"query_collection": "queries"}
     _, index_s = timed(lambda: mediaprint.index(spark, work / "references", lake))
-    _, codes_s = timed(lambda: mediaprint.match(spark, queries / "00000.jpg", lake))
-    _, codes_again_s = timed(lambda: mediaprint.match(spark, queries / "00000.jpg", lake))
-    whole, whole_s = timed(lambda: mediaprint.match(spark, queries, lake, partial=False).toPandas())
-    _, whole_again_s = timed(lambda: mediaprint.match(spark, queries, lake, partial=False).toPandas())
-    both, both_s = timed(lambda: mediaprint.match(spark, queries, lake).toPandas())
-    yield "mediaprint --no-partial", whole, index_s, whole_s
-    yield "mediaprint", both, index_s + codes_s - codes_again_s, both_s + whole_s - whole_again_s
+    _, codes_s = timed(lambda: mediaprint.index(spark, work / "references", lake, partial=True))
+    _, read_s = timed(lambda: mediaprint.index(spark, work / "queries", lake, collection="queries"))
+    whole, whole_s = timed(lambda: mediaprint.match(spark, None, lake, partial=False, **asked).toPandas())
+    both, both_s = timed(lambda: mediaprint.match(spark, None, lake, **asked).toPandas())
+    yield "mediaprint --no-partial", whole, index_s, read_s + whole_s
+    yield "mediaprint", both, index_s + codes_s, read_s + both_s
 
 
 def peer(name, python, work, is_right):

@@ -9,7 +9,7 @@ which names the pictures that each file shows: two files are copies if they shar
 import argparse
 import csv
 import random
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import augly.image as augly
@@ -108,11 +108,9 @@ def frames(clip, every_s):
 
 def blends(pictures):
     while True:
-        one, other = (
-            ImageOps.fit(opened(path), (240, 180), centering=(random.random(),) * 2)
-            for path in random.sample(pictures, 2)
-        )
-        yield Image.blend(one.rotate(180), other.transpose(random.randrange(2)), 0.5)
+        both = random.sample(pictures, 2)
+        one, other = (ImageOps.fit(opened(path), (240, 180), centering=(random.random(),) * 2) for path in both)
+        yield Image.blend(one.rotate(180), other.transpose(random.randrange(2)), 0.5), both
 
 
 def files(data, references, photos, skip):
@@ -135,7 +133,7 @@ def files(data, references, photos, skip):
     yield from (("references", "photo", opened(path), [path]) for path in unused)
     for clip in sorted(set((data / "videos/clips").iterdir()) - set(takes)):
         yield from (("references", "frame", image, [clip]) for image in frames(clip, 1))
-    yield from (("references", "blend", image, [number]) for number, image in zip(count(), blends(others)))
+    yield from (("references", "blend", *blend) for blend in blends(others))
 
 
 EDITS = crop, inset, screenshot, turn, perspective, covered

@@ -1,11 +1,10 @@
 """Why two pictures that agree in most places may still be two pictures."""
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mediaprint.media.borders import Box
-from mediaprint.verify.stills.evidence import Evidence, ground, ground_share, solid
+from mediaprint.verify.stills.evidence import Evidence, ground, ground_share, grown, solid
 from mediaprint.verify.stills.thresholds import THRESHOLDS
 
 _BORDER_TOLERANCE, _SMALLEST_PICTURE = 8, 13  # grey levels; pixels each way
@@ -18,20 +17,26 @@ def share_a_template(evidence: Evidence) -> bool:
     most_central = THRESHOLDS.most_central_patch if has_patch else THRESHOLDS.most_central_difference
     if evidence.central_difference > most_central:
         return True
-    if has_patch and evidence.is_drawn and _differs_in_a_figure(evidence):
+    if evidence.is_drawn and _differs_in_a_figure(evidence):
         return True
     is_large = evidence.largest_patch > THRESHOLDS.largest_patch
     return evidence.own_detail > (THRESHOLDS.own_in_patch if is_large else THRESHOLDS.most_own)
 
 
 def _differs_in_a_figure(evidence: Evidence) -> bool:
-    """On a flat ground, whether the difference outweighs what agrees: in all solid figures, or in any one of them."""
-    if np.count_nonzero(evidence.patches) > THRESHOLDS.most_patch_per_picture * evidence.pictorial_support:
+    """On a flat ground, whether the difference counts for more than the solid figures that agree."""
+    patches, pictorial = np.count_nonzero(evidence.patches), evidence.pictorial_support
+    if patches > max(THRESHOLDS.least_patch * evidence.area, THRESHOLDS.most_patch_per_picture * pictorial):
         return True
-    figures = cv2.connectedComponents(evidence.figures.view(np.uint8))[1].ravel()
-    against, backing = (np.bincount(figures, mask.ravel())[1:] for mask in (evidence.patches, evidence.support))
-    least = THRESHOLDS.least_patch * evidence.area
-    return bool((against > np.maximum(least, THRESHOLDS.most_patch_per_figure * backing)).any())
+    if pictorial > THRESHOLDS.most_pictorial_in_chrome * evidence.support.sum():
+        return False
+    if min(_rows_of_text(picture)[0] for picture in evidence.pictures) < 2:
+        return False
+    # Among text and icons, the one small picture is all that tells two posts apart.
+    in_figures = np.count_nonzero(evidence.differs & grown(evidence.figures, 5))
+    return bool(
+        in_figures > THRESHOLDS.least_in_a_figure * evidence.area or evidence.own_detail > THRESHOLDS.own_in_chrome
+    )
 
 
 def look_alike(evidence: Evidence) -> bool:
@@ -58,13 +63,15 @@ def is_writing(grey: np.ndarray) -> bool:
     """Whether it is lines of text with no picture among them. At this size, any page looks like others of its kind."""
     if len(grey) <= 2 * _LINE:
         return True
+    gaps, tallest = _rows_of_text(grey)
+    is_short = tallest < max(THRESHOLDS.tallest_line * len(grey), 2 * _LINE)
+    return bool(gaps >= 3 and is_short and solid(~ground(grey), 2 * _SMALLEST_PICTURE - 1).mean() <= 0.5)
+
+
+def _rows_of_text(grey: np.ndarray) -> tuple[int, int]:
+    """How often calm rows part two busy ones, and the most busy rows in a run."""
     busy = np.abs(np.diff(grey, axis=1)).mean(axis=1)
     nearby = sliding_window_view(np.pad(busy, _LINE), _LINE + 1).max(axis=1)
     between_lines = busy < _GAP * np.minimum(nearby[:-_LINE], nearby[_LINE:]) - 0.5
     breaks = np.flatnonzero(np.concatenate([[True], between_lines | (busy < 0.15 * busy.max()), [True]]))
-    gaps = np.count_nonzero(between_lines[1:] & ~between_lines[:-1])
-    return bool(
-        gaps >= 3
-        and not solid(~ground(grey), 2 * _SMALLEST_PICTURE - 1).mean() > 0.5
-        and np.diff(breaks).max() < max(THRESHOLDS.tallest_line * len(busy), 2 * _LINE)
-    )
+    return int(np.count_nonzero(between_lines[1:] & ~between_lines[:-1])), int(np.diff(breaks).max())

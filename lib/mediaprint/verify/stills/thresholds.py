@@ -22,7 +22,9 @@ class Thresholds:
     largest_patch: float = 0.15  # anywhere, if each picture has
     own_in_patch: float = 0.02  # this much detail of its own
     most_patch_per_picture: float = 1.5  # on a flat ground, against the agreeing texture that is no text or icon
-    most_patch_per_figure: float = 0.9  # and within one solid figure
+    most_pictorial_in_chrome: float = 0.6  # of the agreeing texture
+    least_in_a_figure: float = 0.007
+    own_in_chrome: float = 0.012
     most_own: float = 0.07
 
     # Look-alikes, judged on what no overlay explains
