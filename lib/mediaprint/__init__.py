@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from mediaprint.notebook.reading import read as read
     from mediaprint.notebook.showing import show as show
     from mediaprint.pipelines.apply.check import check as check
-    from mediaprint.pipelines.apply.operation import apply as apply
     from mediaprint.pipelines.apply.operation import undo as undo
+    from mediaprint.pipelines.applying import apply as apply
     from mediaprint.pipelines.collisions.equal_codes import lookup_codewords as lookup_codewords
     from mediaprint.pipelines.collisions.operation import collisions as collisions
     from mediaprint.pipelines.copying.operation import copy_kept as copy_kept
@@ -72,7 +72,7 @@ _MODULES = {
     "unmark": "pipelines.verdicts.marking",
     "verdicts": "pipelines.verdicts.marking",
     "load_verdicts": "pipelines.verdicts.marking",
-    "apply": "pipelines.apply.operation",
+    "apply": "pipelines.applying",
     "undo": "pipelines.apply.operation",
     "start_review": "review.server",
     "copy_kept": "pipelines.copying.operation",

@@ -80,3 +80,11 @@ def test_a_checkpoint_of_a_python_step_is_grouped_anew(spark):
     spread = engine_of(spark).spread(spark.range(1000), 2, "id")
     mapped = map_rows(spread, lambda rows: ({"id": row["id"] % 3} for row in rows), "id BIGINT")
     assert sorted(checkpointed(mapped).groupBy("id").count().collect()) == [(0, 334), (1, 333), (2, 333)]
+
+
+def test_group_by_all_groups_by_what_is_not_aggregated(spark):
+    inner = "SELECT id % 2 AS odd, round(avg(id), 1) AS mean, pmod(id, 1) AS zero FROM range(6) GROUP BY ALL"
+    assert spark.sql(f"SELECT 'group by all', * FROM ({inner}) ORDER BY odd").collect() == [
+        ("group by all", 0, 2.0, 0),
+        ("group by all", 1, 3.0, 0),
+    ]

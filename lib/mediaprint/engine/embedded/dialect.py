@@ -1,21 +1,26 @@
-"""Calls of our SQL functions, spelt so that Sail answers them as Spark does."""
+"""Documented SQL, spelt so that Sail answers them as Spark does."""
 
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 from pyspark.sql import Row
 from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
 PRIVATE_PREFIX = "mediaprint_one_task_"
+_AGGREGATE = re.compile(
+    r"\b(count(_if)?|sum|avg|mean|median|m(in|ax)(_by)?|first|last|any_value|collect_\w+|array_agg|bool_\w+|std\w*"
+    r"|var_\w+|variance|approx_\w+|percentile\w*|corr|mode) \("
+)
 _TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\w+|\S""")
 
 
 def translated(query: str, functions: Collection[str], table_functions: Collection[str]) -> str:
     """Sail's functions have no database, and it calls a table function once for each partition of its input.
 
-    So that input is gathered into one row.
+    So that input is gathered into one row. It has no GROUP BY ALL either.
     """
     tokens = [token for token in _TOKEN.finditer(query) if not token[0].startswith(("--", "/*"))]
     words = [token[0].lower().strip("`") for token in tokens]
@@ -29,9 +34,22 @@ def translated(query: str, functions: Collection[str], table_functions: Collecti
             edits.append((tokens[at].start(), tokens[at].end(), PRIVATE_PREFIX + word))
             edits.append((opening, opening, "SELECT collect_list(struct(*)) AS gathered FROM " + "(" * (not is_name)))
             edits.append((closing, closing, ")" * (not is_name)))
+        if words[at : at + 3] == ["group", "by", "all"] and (keys := _grouping_keys(words[:at])):
+            edits.append((*tokens[at + 2].span(), ", ".join(keys)))
     for start, end, text in sorted(edits, reverse=True):
         query = query[:start] + text + query[end:]
     return query
+
+
+def _grouping_keys(words: list[str]) -> list[str]:
+    """The places of the items with no aggregate in the SELECT that these words end in. A wrong guess fails loudly."""
+    depths = list(accumulate((word == "(") - (word == ")") for word in words))
+    own = [at for at, depth in enumerate(depths) if depth == depths[-1]]
+    start = max((at for at in own if words[at] == "select"), default=0)
+    end = min((at for at in own if at > start and words[at] == "from"), default=start)
+    edges = [start, *(at for at in own if start < at < end and words[at] == ","), end]
+    items = [" ".join(words[first + 1 : last]) for first, last in pairwise(edges)]
+    return [str(place) for place, item in enumerate(items, start=1) if not _AGGREGATE.search(item)]
 
 
 def _table_argument(words: list[str], start: int) -> tuple[int, int] | None:

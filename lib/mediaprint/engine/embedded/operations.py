@@ -148,7 +148,8 @@ class Embedded(Engine):
         self.spark.udtf.register(PRIVATE_PREFIX + name, F.udtf(on_gathered_rows(handler), useArrow=False))  # type: ignore
 
     def translated(self, query: str) -> str:
-        return translated(query, self.functions, self.table_functions) if self.functions else query
+        is_plain = not self.functions and not re.search(r"(?i)\bby\s+all\b", query)
+        return query if is_plain else translated(query, self.functions, self.table_functions)
 
 
 def _short_name(path: str) -> str:
