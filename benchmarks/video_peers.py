@@ -34,5 +34,7 @@ def signature_matches(query, reference, start_s, duration_s):
     """With its defaults. It has no index and decodes both files for each pair, so it gets only a part of one."""
     inputs = ["-threads", 1, "-i", query, "-threads", 1, "-ss", start_s, "-t", duration_s, "-i", reference]
     graph = ["-filter_complex", "[0:v][1:v]signature=nb_inputs=2:detectmode=full", "-an", "-f", "null", "-"]
-    done = subprocess.run(list(map(str, ["ffmpeg", "-nostats", *inputs, *graph])), capture_output=True, check=True)
+    done = subprocess.run(list(map(str, ["ffmpeg", "-nostats", *inputs, *graph])), capture_output=True, check=False)
+    if done.returncode:
+        print(f"signature ended with {done.returncode} on {query.name}, which counts as no match")
     return b"frames matching" in done.stderr

@@ -39,4 +39,4 @@ def read_sketches(thumbnail: bytes) -> np.ndarray:
 
 def is_sketch(records: np.ndarray) -> np.ndarray:
     """A record with an empty box is a piece of a keyframe."""
-    return records["box"].any(axis=1)
+    return records["box"].max(axis=1, initial=0) > 0

@@ -26,7 +26,7 @@ class Clip:
 
 
 def cut_clip(video: Video, start_s: float, duration_s: float, side: int = 320) -> Clip:
-    """That stretch at a constant frame rate, at most `side` pixels long. It is shorter if the video ends first."""
+    """That segment at a constant frame rate, at most `side` pixels long. It is shorter if the video ends first."""
     end_s = start_s + duration_s
     times, pictures, last_s = [], [], start_s
     for shown in takewhile(lambda shown: shown.time_s < end_s, video.every_frame(start_s)):

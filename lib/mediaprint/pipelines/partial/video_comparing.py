@@ -70,5 +70,5 @@ def _open_anchors(rows: list[dict[str, Any]], known: list[Match]) -> list[Anchor
 
     if any(None in (match.query_start_s, match.reference_start_s) for match in known):
         return []
-    anchors = [Anchor(**row | {"warp": np.reshape(row["warp"], (3, 3))}) for row in rows]
+    anchors = [Anchor(**row)._replace(warp=np.reshape(row["warp"], (3, 3))) for row in rows]
     return sorted((anchor for anchor in anchors if not lies_in(anchor.query_s, known)), key=lambda anchor: anchor[:4])

@@ -61,7 +61,7 @@ def align_regions(
 def lies_in(times: np.ndarray | float, matches: Sequence[Match]) -> np.ndarray:
     spans = np.array([(match.query_start_s, match.query_end_s) for match in matches]).reshape(-1, 2)
     column = np.asarray(times)[..., None]
-    return ((spans[:, 0] <= column) & (column <= spans[:, 1])).any(axis=-1)
+    return np.asarray(((spans[:, 0] <= column) & (column <= spans[:, 1])).any(axis=-1))
 
 
 class ReframedPair:
