@@ -6,7 +6,6 @@ around excerpts. What WORK already holds is used again, so delete a file there t
 
 import argparse
 import csv
-import os
 import pickle
 from collections import defaultdict
 from dataclasses import dataclass
@@ -83,13 +82,10 @@ def signature_results(truths, folder):
 
 
 def kept(path, make):
-    """The result of `make`, from this file if it was made before. Prints the CPU time that it took."""
+    """The result of `make`, from this file if it was made before."""
     if not path.exists():
-        before = sum(os.times()[:4])
-        path.write_bytes(pickle.dumps((make(), sum(os.times()[:4]) - before)))
-    result, seconds = pickle.loads(path.read_bytes())
-    print(f"{path.stem}: {seconds:.0f} CPU seconds")
-    return result
+        path.write_bytes(pickle.dumps(make()))
+    return pickle.loads(path.read_bytes())
 
 
 def wrong_pairs(found, truths, corpus):

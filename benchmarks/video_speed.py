@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import cv2
@@ -23,9 +24,14 @@ import vpdq
 from skimage import data
 
 from harness import mediaprint
+from mediaprint.features.local import REFERENCE
+from mediaprint.features.local_video import reference_pictures
+from mediaprint.media.keyframes import keyframe_of
+from mediaprint.media.sketches import read_sketches
 from mediaprint.media.video import Video
 from mediaprint.media.video_clips import Clip, as_video
-from mediaprint.models.catalog import builtin_model
+from mediaprint.models.catalog import LOCAL_MODEL, builtin_model
+from mediaprint.models.local_codes import LocalCodes
 from mediaprint.verify.video.alignment import align
 from mediaprint.verify.video.lookup import seeds_between
 
@@ -122,6 +128,28 @@ def cpu_rates(clips, repeats=3):
         return [total_s / min(seconds_of(tool, time.process_time) for _ in range(repeats)) for tool in tools]
 
 
+def keyframe_cost(paths):
+    """What keyframes add to the CPU time of fingerprinting, and with their local codes to the bytes of an hour."""
+    model, local, seconds, size = builtin_model("gradient"), builtin_model(LOCAL_MODEL), 0.0, 0
+    spent = []
+
+    def timed(*arguments):
+        began = time.process_time()
+        records = keyframe_of(*arguments)
+        spent.append(time.process_time() - began)
+        return records
+
+    with patch("mediaprint.features.gradient_video.keyframe_of", timed):
+        began = time.process_time()
+        prints = [model.fingerprint(Video(io.BytesIO(path.read_bytes()))) for path in paths]
+        share = sum(spent) / (time.process_time() - began - sum(spent))
+    for video in prints:
+        codes = (LocalCodes.of(local, grey, REFERENCE).to_bytes() for _, grey in reference_pictures(video.thumbnail))
+        size += len(video.thumbnail) - read_sketches(video.thumbnail).nbytes + sum(map(len, codes))
+        seconds += video.info.duration_s
+    print(f"Keyframes add {share:.1%} to the time, and with their codes {size / seconds * 3600 / 1e6:.2f} MB an hour")
+
+
 def static_shot(minutes):
     """A fixed picture with sensor noise, against itself: the CPU seconds and peak megabytes of aligning."""
     rng, model = np.random.default_rng(0), builtin_model("gradient")
@@ -160,6 +188,7 @@ def main():
                 f"{kind}: {ours:.0f}x real time, {ours / plain:.2f}x vPDQ's defaults, {ours / pooled:.2f}x a pool of it"
             )
         sys.stdout.flush()
+    keyframe_cost(sorted((options.data / "videos/clips").iterdir())[::5])
     for minutes in options.static_minutes:
         static_shot(minutes)
 

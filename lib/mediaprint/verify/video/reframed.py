@@ -138,7 +138,7 @@ class ReframedPair:
         """If the segment's keyframes bear it out. Where nothing moves, all that the frames share has to agree."""
         # With the region free as well as the speed, a few seconds of another take's pan can agree loosely.
         is_long = segment.query.length_s >= min(THRESHOLDS.ample_region_s, 0.9 * self.query.length_s)
-        if not is_long and segment.score < THRESHOLDS.brief_region:
+        if segment.score < (THRESHOLDS.long_region if is_long else THRESHOLDS.brief_region):
             return None
         overlays = list(self._overlays(view, segment))
         likeness = np.mean([overlay.likeness() for overlay in overlays] or 0)
@@ -147,7 +147,7 @@ class ReframedPair:
         # In quick footage no sample may come near enough to a keyframe, so the motion can speak for itself.
         overlays = [overlay for overlay in overlays if overlay.likeness(view.cells) >= THRESHOLDS.moving_region]
         if not overlays:
-            return view.regions() if is_long and segment.score >= THRESHOLDS.convincing_region else None
+            return view.regions() if is_long else None
         if view.marks:
             places = [View(view.box, best_cells(one.inside * 1.0, one.inside), one.warp).regions() for one in overlays]
             return _around(np.array(places)[:, 0]), _around(np.array(places)[:, 1])

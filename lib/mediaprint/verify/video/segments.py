@@ -123,7 +123,7 @@ class Aligner:
         # A moment can agree by chance, and so can one of many paces: those have to agree better.
         brevity = max(0.0, 1 - shown_s * min(1, abs(track.pace)) / min(THRESHOLDS.ample_s, most_s))
         doubt = THRESHOLDS.brevity_cost * brevity + THRESHOLDS.retiming_cost * (track.pace != 1)
-        if not self.standards.met(look, motion - doubt, calm and not brevity):
+        if not self.standards.met(look - THRESHOLDS.brevity_cost * brevity, motion - doubt, calm and not brevity):
             return None
         return Segment(
             _span(steps["query"], comparison.query, self.query),

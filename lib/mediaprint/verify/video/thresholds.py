@@ -37,8 +37,8 @@ class Thresholds:
     calm: float = 0.3  # below this mean activity, motion is too faint to confirm anything
     shortest_s: float = 1.5  # of picture in a segment, unless a whole video is shorter
     ample_s: float = 3.5
-    brevity_cost: float = 0.3  # how much better the motion of the briefest segment has to agree
-    retiming_cost: float = 0.03  # and that of one which is much slower, much faster or reversed
+    brevity_cost: float = 0.3  # how much better the briefest segment has to agree
+    retiming_cost: float = 0.03  # and the motion of one which is much slower, much faster or reversed
     rival_margin: float = 0.05  # of the score, by which a second place of the same footage may fall short
 
     page_ground: float = 0.45  # a page has this share of its pixels at one grey level
@@ -51,8 +51,8 @@ class Thresholds:
     moving_region: float = 0.5
     calm_region: float = 0.75
     ample_region_s: float = 5.0
-    brief_region: float = 0.8  # the score that a shorter segment needs
-    convincing_region: float = 0.62  # the score of a segment that needs no keyframe
+    long_region: float = 0.62  # the score that a segment of that length needs
+    brief_region: float = 0.8  # and a shorter one
 
     # The likeness that a still needs with equal codes, and with codes at the edge of the radius.
     still_look: tuple[float, float] = (0.72, 0.97)
