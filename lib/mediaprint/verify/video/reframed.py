@@ -150,7 +150,7 @@ class ReframedPair:
             return view.regions() if is_long else None
         if view.marks:
             places = [View(view.box, best_cells(one.inside * 1.0, one.inside), one.warp).regions() for one in overlays]
-            return _around(np.array(places)[:, 0]), _around(np.array(places)[:, 1])
+            return box_holding(np.array(places)[:, 0]), box_holding(np.array(places)[:, 1])
         warp = np.median([overlay.warp for overlay in overlays], axis=0)
         cells = best_cells(np.mean([overlay.votes for overlay in overlays], axis=0) + _BENEFIT, cells_inside(warp))
         return View(view.box, cells, warp).regions()
@@ -168,7 +168,7 @@ def _worth(found: list[Found]) -> float:
     return max((one.segment.evidence for one in found), default=0.0)
 
 
-def _around(regions: np.ndarray) -> Region:
+def box_holding(regions: np.ndarray) -> Region:
     return Region(*regions[:, :2].min(axis=0).tolist(), *regions[:, 2:].max(axis=0).tolist())
 
 
@@ -189,7 +189,7 @@ def _joined(first: Match, second: Match) -> list[Match]:
             query_end_s=float(times[:, 1].max()),
             reference_start_s=float(times[:, 2].min()),
             reference_end_s=float(times[:, 3].max()),
-            query_region=_around(np.array([first.query_region, second.query_region])),
-            reference_region=_around(np.array([first.reference_region, second.reference_region])),
+            query_region=box_holding(np.array([first.query_region, second.query_region])),
+            reference_region=box_holding(np.array([first.reference_region, second.reference_region])),
         )
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from more_itertools import split_when
 
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.media.video import Video
@@ -12,14 +13,14 @@ from mediaprint.verify.stills.partial import shared_part
 from mediaprint.verify.video import sketch_geometry as geometry
 from mediaprint.verify.video.overlay import ALL_CELLS, Overlay, best_cells
 from mediaprint.verify.video.query_frames import PIECE_S, QueryFrames
-from mediaprint.verify.video.reframed import Anchor, lies_in
+from mediaprint.verify.video.reframed import Anchor, box_holding, lies_in
 from mediaprint.verify.video.thresholds import THRESHOLDS
 from mediaprint.verify.video.timeline import Timeline, length_s
 from mediaprint.verify.video.views import View
 
 _TRIES = 3
 _AROUND_S = 2.1  # of a keyframe
-_SAMPLE_S = 0.25
+_SAMPLE_S, _GAP_S = 0.25, 1.5
 
 
 def find_moment(model: Model, still: np.ndarray, video: Fingerprint, anchors: Sequence[Anchor]) -> list[Match]:
@@ -78,7 +79,19 @@ def find_photo(query: Fingerprint, video: Video, photo: np.ndarray, anchors: Seq
             first_s, last_s = (_shown_until(frames, overlay, frame.time_s, step) for step in (-_SAMPLE_S, _SAMPLE_S))
             times = {"query_start_s": round(first_s, 3), "query_end_s": round(min(end_s, last_s + _SAMPLE_S), 3)}
             matches.append(replace(shared.match(anchor.distance), **times))  # type: ignore[arg-type]
-    return sorted(matches, key=lambda match: match.query_start_s or 0)
+    matches.sort(key=lambda match: match.query_start_s or 0)
+    runs = split_when(matches, lambda one, after: (after.query_start_s or 0) - (one.query_end_s or 0) > _GAP_S)
+    return [_as_one(run) for run in runs]
+
+
+def _as_one(run: list[Match]) -> Match:
+    """A quick pan over a photo is followed in pieces."""
+    return replace(
+        run[0],
+        query_end_s=max(match.query_end_s or 0 for match in run),
+        query_region=box_holding(np.array([match.query_region for match in run])),
+        reference_region=box_holding(np.array([match.reference_region for match in run])),
+    )
 
 
 def _shown_until(frames: QueryFrames, overlay: Overlay, time_s: float, step_s: float) -> float:
