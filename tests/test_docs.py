@@ -18,7 +18,7 @@ from mediaprint.cli.app import build_app
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 # The other pages' commands name data of the reader's own, so they are only parsed.
-RUNNABLE = ("dedup.md", "commands.md")
+RUNNABLE = ("dedup.md", "match.md", "commands.md", "apply.md", "review.md")
 
 
 def blocks(language, pages=PAGES):
