@@ -114,10 +114,9 @@ def _respelt(function: str, keywords: dict[str, Any], spellings: dict[str, str],
 def _writing_defaults(function: Callable[..., Any]) -> dict[str, Any]:
     """Whatever returns a DataFrame can write it, unless it has a `path` or an `output` of its own."""
     annotations = function.__annotations__
-    returns_rows = (
-        str(annotations.get("return")).rstrip("'>").endswith("DataFrame")
-        and not {"path", "output"} & annotations.keys()
-    )
+    returned = annotations.get("return")
+    is_frame = getattr(returned, "__name__", returned) == "DataFrame"
+    returns_rows = is_frame and not {"path", "output"} & annotations.keys()
     names = ["output", "format", "partition_by"] * returns_rows + ["report"] * (function.__name__ in WITH_REPORT)
     return dict.fromkeys(names)
 
