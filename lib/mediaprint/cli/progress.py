@@ -4,7 +4,9 @@ import json
 import logging
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from mediaprint.cli.output import printable
@@ -13,11 +15,12 @@ from mediaprint.engine.session import engine_of
 
 
 class Terminal(logging.Handler):
-    """On a terminal a bar follows Spark's tasks. In a scheduler's log each phase is one line."""
+    """On a terminal a bar follows the tasks, or else the decoded files. In a scheduler's log a phase is one line."""
 
     def __init__(self) -> None:
         super().__init__()
         self.bar: Any = None
+        self.decoded: Callable[[], Any] = lambda: None
         self.ended = threading.Event()
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -25,7 +28,7 @@ class Terminal(logging.Handler):
             self.close()
             self._summarise(summary)
         elif hasattr(record, "phase") and sys.stderr.isatty():
-            self._show(record.getMessage())
+            self._show(record.getMessage(), getattr(record, "items", None))
         else:
             print(printable(record.getMessage()), file=sys.stderr)
 
@@ -43,10 +46,13 @@ class Terminal(logging.Handler):
         took = f" took {summary['seconds']:.1f} s" if "seconds" in summary else ""
         print(printable(f"{summary['command']}{took}: {', '.join(parts)}"), file=sys.stderr)
 
-    def _show(self, activity: str) -> None:
+    def _show(self, activity: str, items: int | None) -> None:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+        from mediaprint.engine.isolation import items_started
+
+        self.decoded = partial(lambda before: items and (items_started() - before, items), items_started())
         if self.bar is None:
             columns = (
                 TextColumn("{task.description}", markup=False),
@@ -58,12 +64,13 @@ class Terminal(logging.Handler):
             self.bar.add_task(activity, total=None)
             self.bar.start()
             threading.Thread(target=self._follow, args=[self.bar], daemon=True).start()
-        self.bar.update(self.bar.task_ids[0], description=activity)
+        self.bar.remove_task(self.bar.task_ids[0])
+        self.bar.add_task(activity, total=None)
 
     def _follow(self, bar: Any) -> None:
         while state.session and self.bar is bar and not self.ended.wait(0.5):
             with suppress(Exception):  # the JVM may be shutting down
-                if tasks := engine_of(state.session).progress():
+                if tasks := engine_of(state.session).progress() or self.decoded():
                     bar.update(bar.task_ids[0], completed=tasks[0], total=tasks[1] + 0.01)
 
 

@@ -13,7 +13,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
@@ -52,6 +52,11 @@ def warm_up(*modules: str) -> None:
     _idle.extend(_Child(", ".join(modules)) for _ in range(min(WARMED, max(1, cores() - 1)) - len(_idle)))
 
 
+def items_started() -> int:
+    """By all children of this process so far."""
+    return _items_done + sum(int.from_bytes(child.progress[:]) for child in list(_busy))
+
+
 def extend_time_limit(seconds: float) -> None:
     """Give the current item this long from now, once it is known to be a long one."""
     if _in_child:
@@ -62,10 +67,8 @@ def _run_chunk(job: bytes, chunk: list[Item], timeout_s: int) -> Iterator[tuple[
     pending = deque([(chunk, False)])
     while pending:
         items, is_retry = pending.popleft()
-        with _cores:
-            child = _take_child()
-            if (results := child.run(job, items)) is not None:
-                child.release()
+        with _working_child() as child:
+            results = child.run(job, items)
         if results is not None:
             yield from zip(items, results, strict=True)
             continue
@@ -78,6 +81,20 @@ def _run_chunk(job: bytes, chunk: list[Item], timeout_s: int) -> Iterator[tuple[
             yield items[culprit], UnreadableMedia("crashed", f"the decoder crashed (exit {child.process.returncode})")
         else:  # Something else may have killed the process, so it gets a second try, alone.
             pending.append(([items[culprit]], True))
+
+
+@contextmanager
+def _working_child() -> Iterator[_Child]:
+    global _items_done
+    with _cores:
+        _busy.add(child := _take_child())
+        try:
+            yield child
+        finally:
+            _busy.remove(child)
+        _items_done += int.from_bytes(child.progress[:])
+        if child.process.returncode is None:
+            child.release()
 
 
 def _take_child() -> _Child:
@@ -142,6 +159,8 @@ class _Child:
             self.process.wait()
 
 
+_busy: set[_Child] = set()
+_items_done = 0
 _idle: list[_Child] = []  # kept between tasks, since Spark reuses its Python workers
 _cores = threading.Semaphore(cores())  # the embedded engine runs its tasks as threads, and more than it has cores
 _in_child = False

@@ -38,9 +38,9 @@ class RunLog:
         self.timings: dict[str, float] = {}
 
     @contextmanager
-    def phase(self, name: str, activity: str) -> Iterator[None]:
-        """Time a step, and name it on the progress bar."""
-        log.info(activity, extra={"phase": name})
+    def phase(self, name: str, activity: str, items: int | None = None) -> Iterator[None]:
+        """Time a step, and name it on the progress bar. `items` is how many the decoding processes will get."""
+        log.info(activity, extra={"phase": name, "items": items})
         started = time.monotonic()
         yield
         self.timings[name] = round(self.timings.get(name, 0) + time.monotonic() - started, 3)

@@ -75,7 +75,7 @@ def write_batches(run: Run, files: DataFrame, totals: Totals, models: list[Model
         )
         if totals.to_read:
             activity = f"Fingerprinting {totals.to_read:,} files" + f", batch {number + 1} of {batches}" * (batches > 1)
-            with run.log.phase("fingerprint", activity):
+            with run.log.phase("fingerprint", activity, reader.files):
                 results, counts = reader.commit_fingerprints(batch)
             batch = _with_results(batch, results)
             outcomes += counts
