@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from PIL import ImageOps
 
 import mediaprint
-from corpus import drift, texture, write_video
+from corpus import drift, photo, texture, write_video
 from mediaprint.pipelines.join import plan as join_plan
 
 PICTURES = 1300  # more than one batch of either engine
-CHANGING = {"run_id", "started", "seconds", "timings", "ms_per_file", "modified"}
+CHANGING = {"run_id", "started", "seconds", "timings", "ms_per_file", "modified", "copy_to"}
 QUERIES = {
     **{name: f"SELECT * FROM {name}" for name in ("media", "codewords", "pairs", "queries", "models")},
     "functions": """
@@ -38,6 +38,8 @@ def build_sources(folder):
         shutil.copy(folder / f"photos/{seed}.jpg", folder / f"photos/{seed}-again.jpg")
         texture(seed + seed % 2, 96).save(folder / f"photos/{seed}-worse.jpg", quality=80)
         ImageOps.mirror(texture(seed + 2, 96)).save(folder / f"uploads/{seed}.jpg")
+    photo("coffee").save(folder / "photos/coffee.jpg")
+    photo("coffee").crop((150, 20, 470, 330)).save(folder / "uploads/part.jpg")
     write_video(drift(1, 12), folder / "photos/film.mp4")
     write_video(drift(1, 12)[16:64], folder / "uploads/clip.mp4")
     with tarfile.open(folder / "shards/0.tar", "w") as shard:
@@ -73,9 +75,12 @@ def begin(spark, folder, lake):
 def go_on(spark, folder, lake):
     set_moving(folder, {"stays": 500, "changes": 601, "comes": 602})
     found = {"index": rows(mediaprint.index(spark, folder / "moving", lake))}
+    mediaprint.mark(lake, "keep", folder / "photos/6-again.jpg")
+    mediaprint.mark(lake, "distinct", folder / "photos/0.jpg", folder / "photos/0-worse.jpg")
     found["plan"] = rows(plan := mediaprint.dedup(spark, None, lake))
     found["check"] = rows(mediaprint.check(spark, plan))
-    found["match"] = rows(mediaprint.match(spark, folder / "uploads", lake))
+    found["match"] = rows(mediaprint.match(spark, folder / "uploads", lake, best=True))
+    found["copy"] = rows(mediaprint.copy_kept(spark, plan.where("source LIKE '%/shards'"), lake.with_suffix(".copy")))
     mediaprint.register(spark, lake)
     found |= {name: rows(spark.sql(query)) for name, query in QUERIES.items()}
     found["collisions"] = rows(mediaprint.collisions(spark, lake))

@@ -4,7 +4,9 @@ import re
 
 from mediaprint.errors import MediaprintError
 
-OUT_OF_MEMORY = re.compile(r"OutOfMemoryError|Resources exhausted|Not enough memory|^MemoryError", re.MULTILINE)
+OUT_OF_MEMORY = re.compile(
+    r"OutOfMemoryError|Resources exhausted|Failed to allocate|Not enough memory|^MemoryError", re.MULTILINE
+)
 MORE_MEMORY = (
     "The engine ran out of memory. What was committed stays. Give it more, with MEDIAPRINT_MEMORY_GB or on a cluster "
     "with Spark's memory settings, and run it again."
