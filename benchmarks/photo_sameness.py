@@ -64,9 +64,8 @@ def judge_pairs(photos, clips):
     ]
     distinct = pd.DataFrame(rows, columns=["difference", "saved as", "same", "identical"])
     table = distinct.pivot_table("same", "difference", "saved as", "sum", sort=False)
-    print(
-        f"Distinct pairs called same: {distinct.same.sum()} of {len(distinct):,}; equal bytes: {distinct.identical.sum()}"
-    )
+    print(f"Distinct pairs called same: {distinct.same.sum()} of {len(distinct):,}")
+    print(f"Saved to equal bytes, and so identical: {distinct.identical.sum()}")
     print(table.assign(pairs=distinct.groupby("difference").size()).to_string())
 
 
