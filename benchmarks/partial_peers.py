@@ -2,7 +2,7 @@
 
 python benchmarks/partial_peers.py pdq|sift|dinov2 WORK
 
-They need `pdqhash`; `perception[matching]`; and `torch` with `transformers`.
+They need `pdqhash`; `perception[approximate-deduplication]`; and `torch` with `transformers`.
 """
 
 import json

@@ -10,6 +10,7 @@ import mediaprint
 from corpus import name_of, photo
 from mediaprint.features.local import REFERENCE
 from mediaprint.lake.lake import Lake
+from mediaprint.media.edits import EVERYDAY_EDITS
 from mediaprint.media.thumbnails import thumbnail_picture
 from mediaprint.models.catalog import LOCAL_MODEL, builtin_model
 from mediaprint.models.local_codes import LocalCodes
@@ -98,3 +99,21 @@ def test_a_trained_local_model_finds_them_too(spark, folder, lake):
     rows = mediaprint.match(spark, folder / "queries/collage.jpg", lake, partial_model="own").collect()
     assert {name_of(row.reference_path) for row in rows} == {f"{name}.png" for name in NAMES}
     assert [row.model for row in Lake(spark, lake).read("local_codes").select("model").distinct().collect()] == ["own"]
+
+
+def test_match_and_dedup_agree_on_each_pair_in_either_direction(spark, tmp_path):
+    rgb, rng = np.asarray(photo("chelsea")), np.random.default_rng(0)
+    for side, edits in {"one": ["grey", "border"], "other": ["deep_crop", "text", "several", "quarter_turn"]}.items():
+        (tmp_path / side).mkdir()
+        for edit in edits:
+            Image.fromarray(EVERYDAY_EDITS[edit](rgb, rng)).save(tmp_path / side / f"{edit}.png")
+        mediaprint.index(spark, tmp_path / side, tmp_path / "lake", collection=side)
+    forward, backward = (
+        mediaprint.match(spark, None, tmp_path / "lake", query_collection=side, partial=False).collect()
+        for side in ("one", "other")
+    )
+    mediaprint.dedup(spark, None, tmp_path / "lake", drop="edited")
+    pairs = mediaprint.sql(spark, "SELECT * FROM pairs", tmp_path / "lake").collect()
+    across = {frozenset(row[:2]) for row in pairs if ("/one/" in row.left_path) != ("/one/" in row.right_path)}
+    assert len(across) >= 6
+    assert across == {frozenset(row[:2]) for row in forward} == {frozenset(row[:2]) for row in backward}

@@ -16,7 +16,7 @@ from mediaprint.verify.stills.covers import has_seams, is_painted_over
 from mediaprint.verify.stills.evidence import Evidence, ground_share
 from mediaprint.verify.stills.geometry import best_fit, box_around, moved, overlap
 from mediaprint.verify.stills.overlaying import Overlay, overlaid
-from mediaprint.verify.stills.strangers import is_writing
+from mediaprint.verify.stills.strangers import are_two_posts, is_writing
 from mediaprint.verify.stills.thresholds import THRESHOLDS
 
 _SMALLEST_SIDE = 16
@@ -81,6 +81,8 @@ def _judged(overlay: Overlay, evidence: Evidence, box: Box, *, is_cut: bool) -> 
     inner = evidence.within((_RIM, _RIM, width - _RIM, height - _RIM))
     is_clean = _is_clean(inner)
     if (is_cut or not is_clean) and evidence.pictorial_support < THRESHOLDS.least_pictorial * support:
+        return None
+    if are_two_posts(inner):
         return None
     is_covered = not is_clean and support > THRESHOLDS.least_uncovered * evidence.area and is_painted_over(evidence)
     if not (is_clean or is_covered) or is_writing(evidence.pictures[1, evidence.differs.mean(axis=1) < 0.75]):

@@ -19,6 +19,9 @@ def share_a_template(evidence: Evidence) -> bool:
         return True
     if evidence.is_drawn and _differs_in_a_figure(evidence):
         return True
+    is_much = np.count_nonzero(evidence.differs) > THRESHOLDS.most_difference_from_writing * evidence.area
+    if is_much and any(map(is_writing, evidence.pictures)):  # a blank picture under the other's watermark
+        return True
     is_large = evidence.largest_patch > THRESHOLDS.largest_patch
     return evidence.own_detail > (THRESHOLDS.own_in_patch if is_large else THRESHOLDS.most_own)
 
@@ -26,13 +29,16 @@ def share_a_template(evidence: Evidence) -> bool:
 def _differs_in_a_figure(evidence: Evidence) -> bool:
     """On a flat ground, whether the difference counts for more than the solid figures that agree."""
     patches, pictorial = np.count_nonzero(evidence.patches), evidence.pictorial_support
-    if patches > max(THRESHOLDS.least_patch * evidence.area, THRESHOLDS.most_patch_per_picture * pictorial):
-        return True
-    if pictorial > THRESHOLDS.most_pictorial_in_chrome * evidence.support.sum():
+    most = max(THRESHOLDS.least_patch * evidence.area, THRESHOLDS.most_patch_per_picture * pictorial)
+    return bool(patches > most) or are_two_posts(evidence)
+
+
+def are_two_posts(evidence: Evidence) -> bool:
+    """Among lines of text and icons, one small picture is all that tells two screenshots of an app apart."""
+    if evidence.pictorial_support > THRESHOLDS.most_pictorial_in_chrome * evidence.support.sum():
         return False
     if min(_rows_of_text(picture)[0] for picture in evidence.pictures) < 2:
         return False
-    # Among text and icons, the one small picture is all that tells two posts apart.
     in_figures = np.count_nonzero(evidence.differs & grown(evidence.figures, 5))
     return bool(
         in_figures > THRESHOLDS.least_in_a_figure * evidence.area or evidence.own_detail > THRESHOLDS.own_in_chrome

@@ -25,6 +25,7 @@ class Thresholds:
     most_pictorial_in_chrome: float = 0.6  # of the agreeing texture
     least_in_a_figure: float = 0.007
     own_in_chrome: float = 0.012
+    most_difference_from_writing: float = 0.1
     most_own: float = 0.07
 
     # Look-alikes, judged on what no overlay explains
