@@ -20,7 +20,8 @@ def share_a_template(evidence: Evidence) -> bool:
     if evidence.is_drawn and _differs_in_a_figure(evidence):
         return True
     is_much = np.count_nonzero(evidence.differs) > THRESHOLDS.most_difference_from_writing * evidence.area
-    if is_much and any(map(is_writing, evidence.pictures)):  # a blank picture under the other's watermark
+    # A blank picture under the other's watermark
+    if is_much and any(is_writing(one) and _rows_of_text(one)[1] <= 2 * _LINE for one in evidence.pictures):
         return True
     is_large = evidence.largest_patch > THRESHOLDS.largest_patch
     return evidence.own_detail > (THRESHOLDS.own_in_patch if is_large else THRESHOLDS.most_own)
