@@ -39,6 +39,6 @@ def test_every_operation_gives_the_same_rows(results):
 def test_those_rows_are_right(results):
     found = results[0]
     assert (found["index"][0]["read"], found["index"][0]["removed"]) == (2, 1)
-    assert sum(not row["keep"] for row in found["plan"]) >= 70
+    assert sum(not row["keep"] for row in found["plan"]) >= 50
     assert len({row["query_path"] for row in found["match"]}) == 42
     assert "partial" in {row["relation"] for row in found["match"]}

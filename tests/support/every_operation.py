@@ -46,6 +46,8 @@ def build_sources(folder):
         for seed in range(200, 220):
             shard.add(folder / f"photos/{seed}.jpg", f"{seed}.jpg")
     cells = [(folder / f"photos/{seed}.jpg").read_bytes() for seed in range(210, 230)]
+    for seed in range(205, 225):
+        (folder / f"photos/{seed}.jpg").unlink()
     pq.write_table(pa.table({"id": range(20), "image": cells}), folder / "shards/0.parquet")
     codes = np.random.default_rng(0).integers(0, 256, (6000, 4), np.uint8)
     pq.write_table(
@@ -80,7 +82,7 @@ def go_on(spark, folder, lake):
     found["plan"] = rows(plan := mediaprint.dedup(spark, None, lake))
     found["check"] = rows(mediaprint.check(spark, plan))
     found["match"] = rows(mediaprint.match(spark, folder / "uploads", lake, best=True))
-    found["copy"] = rows(mediaprint.copy_kept(spark, plan.where("source LIKE '%/shards'"), lake.with_suffix(".copy")))
+    found["copy"] = rows(mediaprint.copy_kept(spark, plan.where("path LIKE '%/shards/%'"), lake.with_suffix(".copy")))
     mediaprint.register(spark, lake)
     found |= {name: rows(spark.sql(query)) for name, query in QUERIES.items()}
     found["collisions"] = rows(mediaprint.collisions(spark, lake))
