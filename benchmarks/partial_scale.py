@@ -18,7 +18,7 @@ import pyarrow as pa
 from mediaprint.media.stills import Still
 from mediaprint.media.thumbnails import make_thumbnail
 from mediaprint.models.catalog import LOCAL_MODEL, builtin_model
-from mediaprint.pipelines.partial.describing import pictures_of_file, stored_pictures
+from mediaprint.pipelines.local_codes.describing import pictures_of_file, stored_pictures
 from mediaprint.pipelines.partial.judging import MISSES, MISSES_IN_A_PLACING
 from mediaprint.pipelines.partial.scanning import Scan, best_candidates
 from mediaprint.pipelines.settings import DEFAULT_BUDGET

@@ -12,7 +12,7 @@ from mediaprint.errors import SetupError, UnreadableMedia
 from mediaprint.media.sniff import is_media
 from mediaprint.media.stills import Still
 from mediaprint.models.catalog import builtin_model
-from mediaprint.pipelines.index.reading import opened
+from mediaprint.pipelines.reading import opened
 from raw_files import dng
 from sample_photos import encoded, photo
 from video_files import number_of, numbered, written

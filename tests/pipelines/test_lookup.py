@@ -1,6 +1,5 @@
 """What only a large lake sets off, with the sizes that set it off made small."""
 
-
 import pytest
 
 import mediaprint

@@ -4,7 +4,7 @@ from typing import Any
 
 from mediaprint.engine.isolation import isolated_map
 from mediaprint.errors import MediaprintError, StoreError
-from mediaprint.pipelines.index.reading import opened
+from mediaprint.pipelines.reading import opened
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.report.gallery import Shown
 from mediaprint.report.previews import previews_at

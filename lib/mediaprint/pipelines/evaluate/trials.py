@@ -17,7 +17,7 @@ from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError, StoreError
 from mediaprint.models.model import Model
 from mediaprint.pipelines.evaluate.sample import Sample
-from mediaprint.pipelines.index.reading import each_media
+from mediaprint.pipelines.reading import each_media
 from mediaprint.sources.content import LOCATION, Content
 
 Models = dict[str, Model]

@@ -11,7 +11,7 @@ from mediaprint.errors import MediaprintError, StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint
 from mediaprint.lake.fingerprint_rows import FingerprintRow, from_row, info_row, to_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified, opened, stopped_at
+from mediaprint.pipelines.reading import SLOWEST_DECODING, identified, opened, stopped_at
 from mediaprint.sources.content import Content, is_unchanged
 from mediaprint.vocabulary import Status
 

@@ -12,7 +12,7 @@ from mediaprint.errors import SetupError, StoreError, UnreadableMedia
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.models.catalog import load_model
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import opened, stopped_at
+from mediaprint.pipelines.reading import opened, stopped_at
 from mediaprint.sources.content import Content
 from mediaprint.sources.globs import MAGIC
 from mediaprint.sources.locating import locate

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from mediaprint.engine.rows import map_rows
 from mediaprint.lake.run import Run
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import each_media
+from mediaprint.pipelines.reading import each_media
 from mediaprint.sources.content import LOCATION
 from mediaprint.storage.store import find, write_bytes
 

@@ -47,7 +47,7 @@ def index(
         with completing_keyframes(run):
             index_roots(run, roots, collection, models, reading)
         if partial:
-            from mediaprint.pipelines.partial.references import index_local_codes
+            from mediaprint.pipelines.local_codes.references import index_local_codes
 
             index_local_codes(run, models[0], collection)
     return run.summary_frame()

@@ -15,7 +15,7 @@ from mediaprint.errors import SetupError, StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import SLOWEST_DECODING, identified
+from mediaprint.pipelines.reading import SLOWEST_DECODING, identified
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import Content
 from mediaprint.vocabulary import Relation, Status

@@ -17,8 +17,8 @@ from mediaprint.lake.fingerprint_rows import FINGERPRINT_COLUMNS
 from mediaprint.lake.run import Run
 from mediaprint.lake.tables.match import SEGMENT
 from mediaprint.pipelines.contents import fingerprints_among
-from mediaprint.pipelines.index.reading import stopped_at
 from mediaprint.pipelines.lookup.comparing import Comparer
+from mediaprint.pipelines.reading import stopped_at
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import LOCATION
 

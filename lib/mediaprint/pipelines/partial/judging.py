@@ -14,7 +14,7 @@ from mediaprint.fingerprint import Region
 from mediaprint.media.thumbnails import thumbnail_picture
 from mediaprint.models.local_codes import LocalCodes
 from mediaprint.models.model import Model
-from mediaprint.pipelines.partial.describing import stored_codes
+from mediaprint.pipelines.local_codes.describing import stored_codes
 from mediaprint.verify.stills.geometry import best_fit
 from mediaprint.verify.stills.partial import Described, compare_parts
 from mediaprint.vocabulary import Relation

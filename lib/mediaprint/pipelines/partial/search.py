@@ -18,9 +18,9 @@ from mediaprint.lake.run import Run
 from mediaprint.lake.tables.match import REGION
 from mediaprint.models.model import Model
 from mediaprint.pipelines.contents import Size, fingerprints_among
-from mediaprint.pipelines.index.reading import each_media
-from mediaprint.pipelines.partial.references import local_codes_of
+from mediaprint.pipelines.local_codes.references import local_codes_of
 from mediaprint.pipelines.partial.scanning import CANDIDATE, Scan, best_candidates
+from mediaprint.pipelines.reading import each_media
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.sources.content import LOCATION
 
@@ -78,7 +78,7 @@ class PartialSearch:
         task, model = F.pmod(F.xxhash64("query_id"), F.lit(8 * tasks)), engine.share(self.model)
 
         def describe(rows: Iterator[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
-            from mediaprint.pipelines.partial.describing import pictures_of_file, pictures_of_thumbnail
+            from mediaprint.pipelines.local_codes.describing import pictures_of_file, pictures_of_thumbnail
 
             for row, pictures in each_media(rows, partial(pictures_of_file, model.value)):
                 if not isinstance(pictures, list):

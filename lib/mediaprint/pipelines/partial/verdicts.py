@@ -12,9 +12,9 @@ from mediaprint.engine.rows import frame_of, struct_of
 from mediaprint.lake.run import Run
 from mediaprint.lake.tables.match import SEGMENT
 from mediaprint.pipelines.contents import fingerprints_of, sizes_by
+from mediaprint.pipelines.local_codes.references import complete_local_codes, local_model
 from mediaprint.pipelines.lookup.search import Search
 from mediaprint.pipelines.lookup.verifying import VERDICT
-from mediaprint.pipelines.partial.references import complete_local_codes, local_model
 from mediaprint.pipelines.partial.search import PartialSearch, Side
 from mediaprint.pipelines.partial.video import video_verdicts
 

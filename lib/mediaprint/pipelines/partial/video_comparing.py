@@ -13,8 +13,8 @@ from mediaprint.errors import StoreError, UnreadableMedia
 from mediaprint.fingerprint import Fingerprint, Match
 from mediaprint.lake.fingerprint_rows import from_row
 from mediaprint.models.model import Model
-from mediaprint.pipelines.index.reading import SLOWEST_DECODING
 from mediaprint.pipelines.lookup.comparing import original
+from mediaprint.pipelines.reading import SLOWEST_DECODING
 from mediaprint.pipelines.settings import TIMEOUT_S
 from mediaprint.vocabulary import Relation
 

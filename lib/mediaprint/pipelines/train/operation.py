@@ -19,7 +19,7 @@ from mediaprint.lake.run import Run, start_run
 from mediaprint.models.model import Model
 from mediaprint.models.trained import checked_radius, trained_model
 from mediaprint.pipelines.index.balancing import balanced, cost_bytes
-from mediaprint.pipelines.index.reading import each_media
+from mediaprint.pipelines.reading import each_media
 from mediaprint.pipelines.train.summaries import summarise
 from mediaprint.projection.keyed import key_seed
 from mediaprint.projection.recipe import Recipe

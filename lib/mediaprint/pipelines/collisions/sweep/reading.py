@@ -15,7 +15,7 @@ from mediaprint.features.contract import Features
 from mediaprint.models.model import Model
 from mediaprint.pipelines.collisions.sweep.sample import Sizes, tasks_for
 from mediaprint.pipelines.collisions.sweep.study import Item, Role, Task, study
-from mediaprint.pipelines.index.reading import each_media
+from mediaprint.pipelines.reading import each_media
 from mediaprint.sources.content import LOCATION
 
 FILE = "path STRING, container STRING, position BIGINT, size BIGINT, stamp STRING, number INT"

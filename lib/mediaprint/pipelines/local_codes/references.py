@@ -76,7 +76,7 @@ def _coded(run: Run, model: Model, thumbnails: DataFrame, count: int) -> DataFra
     shared = engine.share(model)
 
     def code(rows: Iterator[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
-        from mediaprint.pipelines.partial.describing import stored_pictures
+        from mediaprint.pipelines.local_codes.describing import stored_pictures
 
         for _, pictures in isolated_map(partial(stored_pictures, shared.value), rows, 10 * TIMEOUT_S):
             if isinstance(pictures, list):  # one that failed is tried again by the next run

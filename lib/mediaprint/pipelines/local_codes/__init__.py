@@ -1,0 +1,1 @@
+"""Making local codes, of references and of queries."""
