@@ -1,6 +1,5 @@
 """What people glue together today, as whole programs: python benchmarks/peers.py NAME ARGUMENT..."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -65,17 +64,6 @@ def _codes(table):
     import pyarrow.parquet as pq
 
     return np.frombuffer(bytes.fromhex("".join(pq.read_table(table)["hash"].to_pylist())), np.uint8).reshape(-1, 32)
-
-
-def stock_spark(folder):
-    """Start a session as Delta's guide does, and commit one row."""
-    from delta import configure_spark_with_delta_pip
-    from pyspark.sql import SparkSession
-
-    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-    builder = SparkSession.builder.config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
-    builder = builder.config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
-    configure_spark_with_delta_pip(builder).getOrCreate().range(1).write.format("delta").save(folder)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """The commands, SQL, Python and notebooks that the docs show, on the demo's media."""
 
+import csv
 import os
 import re
 import runpy
 import shlex
+from itertools import combinations
 from pathlib import Path
 
 import nbformat
@@ -61,19 +63,57 @@ def test_every_command_parses(tmp_path, monkeypatch):
         app.commands[name].make_context(name, arguments, parent=typer.Context(app))
 
 
-def test_the_sql_runs(spark, demo):
+def names(rows, column):
+    return [name_of(row[column]) for row in rows]
+
+
+# For each query of the docs: words that only it has, and what its rows must show of the demo.
+ANSWERS = {
+    "FROM collisions": lambda rows: [(row.model, row.between_file_pairs) for row in rows] == [("gradient", 0)],
+    "FROM evaluation_edits": lambda rows: rows == [],  # the demo evaluates nothing
+    "min(distance) AS distance": lambda rows: len(rows) >= 3 and all(row.left_id < row.right_id for row in rows),
+    "AS still": lambda rows: all(name_of(row.video) == "film.mp4" for row in rows) and len(rows) < 3,
+    "FROM queries": lambda rows: rows == [],  # every upload is matched
+    "FROM local_codewords": lambda rows: [0 <= row.x <= 1 and len(row.hash) == 32 for row in rows] == [True] * 5,
+    "AS occurrences": lambda rows: all(row.occurrences >= row.files > 1 for row in rows),
+    "wanted.words": lambda rows: set(names(rows[:2], "path")) == {"coffee.png", "coffee-small.jpg"},
+    "bytes_to_reclaim": lambda rows: [row[:2] for row in rows] == [("default", 4)],
+}
+
+
+def test_the_sql_gives_the_right_rows(spark, demo):
     mediaprint.register(spark, demo / "lake")
     queries = [query for block in blocks("sql") for query in re.split(r";\s*\n", block) if query.strip()]
-    assert sum(bool(spark.sql(query).collect()) for query in queries) > len(queries) / 2
+    codes = spark.sql("SELECT media_id, hash FROM codewords WHERE variant = 0 ORDER BY 1").collect()
+    apart = [(a[0], b[0], (int(a[1], 16) ^ int(b[1], 16)).bit_count()) for a, b in combinations(codes, 2)]
+    near = sorted(pair for pair in apart if pair[0] != pair[1] and pair[2] <= 31)
+    answers = ANSWERS | {"hamming_blocks": lambda rows: sorted(map(tuple, rows)) == near != []}
+    assert len(queries) == len(answers)
+    for words, is_right in answers.items():
+        [query] = [query for query in queries if words in query]
+        assert is_right(rows := spark.sql(query).collect()), (query, rows)
 
 
-def test_the_python_and_the_commands_run(command, demo, monkeypatch):
+def test_the_page_on_tables_opens_with_what_its_command_prints(command, demo, monkeypatch):
     monkeypatch.chdir(demo)
+    typed, *printed = blocks("text", [PROJECT / "docs/tables.md"])[0].splitlines()
+    assert command(*shlex.split(typed)[2:])[1].splitlines() == printed
+
+
+def test_the_python_and_the_commands_run(command, demo, monkeypatch, capsys):
+    monkeypatch.chdir(demo)
+    files = {file: file.read_bytes() for file in (demo / "library").rglob("*.*")}
     for block in blocks("python", [PROJECT / "docs/python.md"]):
         exec(block, {})
+    printed = capsys.readouterr().out.splitlines()
+    assert printed[0] == "4" and next(mediaprint.hash_files("library/originals/coffee.png"))["hash"] in printed
     for arguments in commands([PROJECT / "docs" / name for name in RUNNABLE]):
         code, _, error = command(*arguments)
         assert code == 0, (arguments, error)
+    with (demo / "plan.csv").open() as plan:
+        dropped = {name_of(row["path"]) for row in csv.DictReader(plan) if row["keep"] == "false"}
+    assert dropped == {"rocket (1).png", "astronaut.jpg", "chelsea.webp", "coffee-small.jpg"}
+    assert {file: file.read_bytes() for file in (demo / "library").rglob("*.*")} == files  # applied, and undone
 
 
 @pytest.mark.parametrize("notebook", sorted(PROJECT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)

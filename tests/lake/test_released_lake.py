@@ -37,12 +37,12 @@ def test_it_is_continued_with_the_same_codes(spark, released):
 
     matches = mediaprint.match(spark, released / "uploads", lake).collect()
     assert [(name_of(row.reference_path), row.relation) for row in matches] == [("2.jpg", "edited")]
-    plan = mediaprint.dedup(spark, released / "photos", lake).where("NOT keep").collect()
+    before = {name_of(row.path): row.keep for row in mediaprint.sql(spark, "SELECT * FROM decisions", lake).collect()}
+    plan = {row.path: row for row in mediaprint.dedup(spark, released / "photos", lake).collect()}
 
-    assert sorted((name_of(row.path), name_of(row.keeper_path)) for row in plan) == [
-        ("0-again.jpg", "0.jpg"),
-        ("1-small.jpg", "1.jpg"),
-    ]
-    assert all(row.keeper_path.startswith(str(released)) for row in plan)
+    [dropped] = [row for row in plan.values() if not row.keep]
+    assert (name_of(dropped.path), dropped.keeper_path) == ("0-again.jpg", str(released / "photos/0.jpg"))
+    # Its pairs are judged again. This small copy was not made from the keeper's pixels, so it now stays.
+    assert not before["1-small.jpg"] and plan[str(released / "photos/1-small.jpg")].relation == "edited"
     assert codes_in(lake) == codes
     assert json.loads((lake / "mediaprint.json").read_text())["format_version"] == 2

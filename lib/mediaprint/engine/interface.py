@@ -25,7 +25,10 @@ class Shared(Generic[T]):
 
 @dataclass(frozen=True)
 class SqlFunction:
-    """A function that Spark's catalog holds as SQL. An engine without CREATE FUNCTION registers `native()` instead."""
+    """A function that Spark's catalog holds as SQL.
+
+    An engine without CREATE FUNCTION takes `native()` instead: a Python function, or a query for a LATERAL call.
+    """
 
     name: str
     definition: str

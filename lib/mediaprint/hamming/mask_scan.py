@@ -56,7 +56,8 @@ def _slots_pay(left: np.ndarray, right: np.ndarray | None, masks: np.ndarray) ->
     loads = [np.bincount(_slots(as_words(one, PLANE_WORDS), mask, bits), minlength=1 << bits) for one in samples]
     pairs, turns = half * len(left) * len(other), half * (len(left) + len(other))
     return (
-        masked_cost(len(masks), turns, pairs, loads[0] @ loads[1] / max(1, len(samples[0]) * len(samples[1]))) < pairs
+        masked_cost(len(masks), turns, pairs, float(loads[0] @ loads[1]) / max(1, len(samples[0]) * len(samples[1])))
+        < pairs
     )
 
 

@@ -13,6 +13,7 @@ from mediaprint.engine.frames import checkpointed
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.hash_lines import LONGEST_HASH_DIGITS, hash_list_layout
 from mediaprint.sources.records import PLACE, read_placed_table
+from mediaprint.sources.roots import resolve_roots
 
 log = logging.getLogger(__name__)
 HashSource = DataFrame | str | os.PathLike[str]
@@ -36,6 +37,7 @@ def read_hash_list(
     hash_names = [hash_column] if hash_column else HASH_COLUMNS
     if isinstance(source, str | os.PathLike):
         label = os.fspath(source)
+        resolve_roots(label)
         table = read_placed_table(spark, label, hash_names, hash_list_layout)
         if PLACE in table.columns:  # text is slow to parse, and a join reads its tables several times
             table = checkpointed(table)

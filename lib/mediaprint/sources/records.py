@@ -13,7 +13,7 @@ from mediaprint.engine.session import engine_of
 from mediaprint.errors import MediaprintError
 from mediaprint.sources.delta_tables import table_around
 from mediaprint.sources.json_lines import json_names, json_rows
-from mediaprint.sources.roots import Root, resolve_roots
+from mediaprint.sources.roots import Root, roots_of
 from mediaprint.sources.text_tables import Headless, find_layout, one_path_per_line, text_rows
 from mediaprint.sources.walking import files_under
 from mediaprint.storage.store import store_of
@@ -32,7 +32,7 @@ def read_table(spark: SparkSession, source: str, known_columns: Sequence[str]) -
 
 def read_placed_table(spark: SparkSession, source: str, known_columns: Sequence[str], headless: Headless) -> DataFrame:
     """A file, folder or glob. Rows of text get a column `PLACE`: their line, after the file if there are several."""
-    roots = resolve_roots(source)
+    roots = roots_of(source)
     first = roots[0].entry
     table = table_around(first.path) if first.size is None or _is_parquet(first.path) else None
     if table and (table != first.path or roots[0].patterns):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from mediaprint.errors import MediaprintError
-from mediaprint.sources.roots import resolve_roots
+from mediaprint.sources.roots import roots_of
 from mediaprint.sources.text_tables import find_layout, one_path_per_line, text_rows
 from mediaprint.sources.walking import files_under
 from mediaprint.storage.delta import open_table
@@ -58,7 +58,7 @@ def _ends(path: str, suffixes: tuple[str, ...]) -> bool:
 def _files(source: str) -> list[str]:
     files = [
         found.path
-        for root in resolve_roots(source)
+        for root in roots_of(source)
         for found in files_under(root)
         if found == root.entry or not found.name.startswith((".", "_"))  # what engines leave beside a table's parts
     ]

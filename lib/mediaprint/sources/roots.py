@@ -52,6 +52,13 @@ def as_list(sources: Sources | None) -> list[str]:
 
 
 def resolve_roots(sources: Sources) -> list[Root]:
+    """Of sources, which no result of this process may then replace."""
+    roots = roots_of(sources)
+    in_use.sources.update(root.name for root in roots)
+    return roots
+
+
+def roots_of(sources: Sources) -> list[Root]:
     return list(dict.fromkeys(root for source in as_list(sources) for root in _roots_of(source)))
 
 
@@ -78,8 +85,7 @@ def _roots_of(source: str) -> Iterator[Root]:
         return
     # A name that exists is never a pattern.
     for one in expand_braces(source) if "{" in source and not find(canonical(source)) else [source]:
-        in_use.sources.add(path := canonical(one))
-        if (root := _root_at(path)) is None:
+        if (root := _root_at(canonical(one))) is None:
             raise MediaprintError(f"{one} does not exist.")
         yield root
 

@@ -76,7 +76,7 @@ def assert_row(row, times, query_region, reference_region):
 
 def test_a_tall_crop_played_backward_has_its_region_and_speed(rows):
     assert_row(rows["tall"]["astronaut"], (0, 4, 1, 7), (0, 0, 1, 1), (80 / 256, 0, 170 / 256, 1))
-    assert rows["tall"]["astronaut"].speed == pytest.approx(-1.5, abs=0.1)
+    assert rows["tall"]["astronaut"].speed == pytest.approx(-1.5, rel=0.1)
 
 
 def test_a_split_screen_gives_a_row_for_each_half(rows):

@@ -31,7 +31,9 @@ def test_hamming_equals_a_count_of_differing_bits(spark, corpus_lake):
 
 def test_every_name_works_from_a_catalog_and_every_table_in_delta_rs(spark, corpus_lake):
     mediaprint.register(spark, corpus_lake, database="prints")
-    assert {name: spark.table(f"prints.{name}").columns != [] for name in VIEWS} == dict.fromkeys(VIEWS, True)
+    counts = {name: count for name in VIEWS if (count := spark.table(f"prints.{name}").count())}
+    assert counts.pop("codewords") > 40 and counts.pop("pairs") >= 5
+    assert counts == {"media": 10, "decisions": 10, "models": 1, "runs": 1}
     assert spark.sql("SELECT name, prints.hamming('0f', 'ff') FROM prints.models").collect() == [("gradient", 4)]
     pairs = {(*sorted(map(name_of, row[:2])), row.relation) for row in spark.table("prints.pairs").collect()}
     assert {("coffee-web.webp", "coffee.png", "same"), ("film-again.mp4", "film.mp4", "identical")} <= pairs
@@ -59,3 +61,10 @@ def test_sql_refuses_to_write(spark, lake_copy, statement):
     with pytest.raises(MediaprintError):
         mediaprint.sql(spark, statement.format(lake=lake_copy), lake_copy).collect()
     assert sorted(lake_copy.rglob("*")) == before
+
+
+def test_registered_names_follow_the_lake(spark, corpus, lake_copy):
+    mediaprint.register(spark, lake_copy)
+    mediaprint.index(spark, corpus / "more", lake_copy, collection="more", model="tensor")
+    assert spark.sql("SELECT count(*) FROM media").head()[0] == 14
+    assert sorted(row.name for row in spark.table("models").collect()) == ["gradient", "tensor"]

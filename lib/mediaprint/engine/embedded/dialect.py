@@ -1,7 +1,7 @@
 """Documented SQL, spelt so that Sail answers them as Spark does."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -17,7 +17,9 @@ _AGGREGATE = re.compile(
 _TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\w+|\S""")
 
 
-def translated(query: str, functions: Collection[str], table_functions: Collection[str]) -> str:
+def translated(
+    query: str, functions: Collection[str], table_functions: Collection[str], laterals: Mapping[str, str]
+) -> str:
     """Sail's functions have no database, and it calls a table function once for each partition of its input.
 
     So that input is gathered into one row. It has no GROUP BY ALL either.
@@ -34,6 +36,8 @@ def translated(query: str, functions: Collection[str], table_functions: Collecti
             edits.append((tokens[at].start(), tokens[at].end(), PRIVATE_PREFIX + word))
             edits.append((opening, opening, "SELECT collect_list(struct(*)) AS gathered FROM " + "(" * (not is_name)))
             edits.append((closing, closing, ")" * (not is_name)))
+        if word in laterals and words[at - 1] == "lateral" and (end := _closing(words, at + 1)):
+            edits.append((tokens[at - 1].start(), tokens[end].end(), f"({laterals[word]})"))
         if words[at : at + 3] == ["group", "by", "all"] and (keys := _grouping_keys(words[:at])):
             edits.append((*tokens[at + 2].span(), ", ".join(keys)))
     for start, end, text in sorted(edits, reverse=True):
@@ -52,17 +56,16 @@ def _grouping_keys(words: list[str]) -> list[str]:
     return [str(place) for place, item in enumerate(items, start=1) if not _AGGREGATE.search(item)]
 
 
+def _closing(words: list[str], opening: int) -> int | None:
+    depths = accumulate((word == "(") - (word == ")") for word in words[opening:])
+    return next((opening + at for at, depth in enumerate(depths) if at and not depth), None)
+
+
 def _table_argument(words: list[str], start: int) -> tuple[int, int] | None:
     """The places of the brackets of `TABLE(...)`, among the arguments that open at `start`."""
-    depth, opening = 0, None
-    for at in range(start, len(words)):
-        depth += (words[at] == "(") - (words[at] == ")")
-        if depth == 0:
-            break
-        if depth == 2 and opening is None and words[at - 1 : at + 1] == ["table", "("]:
-            opening = at
-        elif depth == 1 and opening is not None:
-            return opening, at
+    for at in range(start + 1, _closing(words, start) or 0):
+        if words[at - 1 : at + 1] == ["table", "("] and (closing := _closing(words, at)):
+            return at, closing
     return None
 
 

@@ -38,6 +38,7 @@ class Embedded(Engine):
         super().__init__(spark)
         self.folder = folder
         self.functions: set[str] = set()
+        self.laterals: dict[str, str] = {}
         self.table_functions: set[str] = set()
 
     @property
@@ -138,9 +139,11 @@ class Embedded(Engine):
         self.spark.sql(f"CREATE OR REPLACE VIEW {qualified_name(database, name)} AS {query}")
 
     def create_function(self, function: SqlFunction, database: str | None) -> None:
-        native = function.native()
         self.functions.add(function.name)
-        (self.spark.udf if hasattr(native, "asNondeterministic") else self.spark.udtf).register(function.name, native)  # type: ignore
+        if isinstance(native := function.native(), str):
+            self.laterals[function.name] = native
+        else:
+            self.spark.udf.register(function.name, native)  # type: ignore[arg-type]
 
     def create_table_function(self, name: str, handler: type) -> None:
         """Under a private name, so that only a translated call, which runs in one task, can find it."""
@@ -149,7 +152,7 @@ class Embedded(Engine):
 
     def translated(self, query: str) -> str:
         is_plain = not self.functions and not re.search(r"(?i)\bby\s+all\b", query)
-        return query if is_plain else translated(query, self.functions, self.table_functions)
+        return query if is_plain else translated(query, self.functions, self.table_functions, self.laterals)
 
 
 def _short_name(path: str) -> str:

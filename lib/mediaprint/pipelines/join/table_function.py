@@ -6,12 +6,10 @@ is one task, unless the query first copies each row to its blocks with `LATERAL 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 from pyspark.sql import Row
-from pyspark.sql.functions import udtf
 from pyspark.sql.types import IntegerType, StructType
 from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult, PartitioningColumn
 
@@ -30,17 +28,8 @@ _BLOCKS = f"""(hash STRING, parts INT) RETURNS TABLE (block BIGINT, half INT)
 def register_join(engine: Engine) -> None:
     """Give the session `hamming_join(TABLE(t), radius)` and `hamming_blocks(hash, parts)`."""
     engine.create_table_function("hamming_join", HammingJoin)
-    native = partial(udtf, OneBlock, returnType="block BIGINT, half INT")
-    engine.create_function(SqlFunction("hamming_blocks", _BLOCKS, native), None)
-
-
-class OneBlock:
-    """Where the join is one task whatever the blocks, one block finds the same pairs with no copying."""
-
-    def eval(self, _hash: str, parts: int) -> Iterator[tuple[int, int]]:
-        if parts < 1:
-            raise MediaprintError("parts must be at least 1")
-        yield 0, 0
+    # Where the join is one task whatever the blocks, one block finds the same pairs with no copying.
+    engine.create_function(SqlFunction("hamming_blocks", _BLOCKS, lambda: "SELECT 0L AS block, 0 AS half"), None)
 
 
 class HammingJoin:

@@ -149,9 +149,11 @@ def _doubting(finding: Finding) -> Iterator[None]:
     try:
         yield
     except (UnreadableMedia, StoreError) as error:
-        finding.update(query_in_reference=False, reference_in_query=False, query_extra=UNREAD, reference_extra=UNREAD)
+        finding.update(
+            {"query_in_reference": False, "reference_in_query": False, "query_extra": UNREAD, "reference_extra": UNREAD}
+        )
         if isinstance(error, StoreError):
-            finding.update(settled=False, trouble=f"one of them {error}")
+            finding.update({"settled": False, "trouble": f"one of them {error}"})
 
 
 def _picture(side: _Side) -> Picture:
