@@ -74,6 +74,14 @@ class Making:
         noise = np.hypot(_RESIZING_NOISE, noise)
         return saved.fit(values, noise, 2 * THRESHOLDS.filter_error, saved.thrift(values)).is_close
 
+    def has_one_source(self) -> bool:
+        """Whether one picture lies within half a step of both JPEGs, with no allowance for another encoder."""
+        assert self.copy.saved and self.source.steps is not None
+        fit = self.copy.saved.fit(self._guess.values, _ROUNDING_NOISE, 0, self.source.steps / 2)
+        return (
+            fit.overall <= THRESHOLDS.most_strict_noise and fit.worst_block <= THRESHOLDS.most_strict_noise_in_a_block
+        )
+
     def came_through_a_jpeg(self) -> bool:
         """Whether the source, saved at a usual quality and then resized, gives the copy."""
         saved, shape = self.copy.saved, self._guess.luma.shape
@@ -119,6 +127,8 @@ def holds(forwards: Making, backwards: Making) -> bool:
     if min(copy.size) < 8:
         return False
     if max(keeper.size[0] * keeper.size[1], copy.size[0] * copy.size[1]) <= THRESHOLDS.few_pixels:
+        if _is_finer_jpeg(forwards, backwards) and forwards.has_one_source():
+            return True
         return gives_exactly(keeper, copy) and not (forwards.is_backwards and not backwards.is_backwards)
     if not forwards.is_resized:
         return _holds_at_one_size(forwards, backwards)
@@ -139,8 +149,16 @@ def _holds_at_one_size(forwards: Making, backwards: Making) -> bool:
         return False
     if forwards.is_proven:  # each gives the other, so the finer one was saved from the coarser
         return keeper.info.loss >= copy.info.loss
-    is_finer = keeper.info.loss <= THRESHOLDS.finer * copy.info.loss
-    return is_finer and not (forwards.is_backwards or backwards.is_proven) and forwards.is_plausible()
+    return _is_finer_jpeg(forwards, backwards) and forwards.is_plausible()
+
+
+def _is_finer_jpeg(forwards: Making, backwards: Making) -> bool:
+    """Of two JPEGs of one size, whether the source has the finer steps and was not saved from the other."""
+    keeper, copy = forwards.source, forwards.copy
+    if forwards.is_resized or not keeper.info.format == copy.info.format == "jpeg" or not (keeper.saved and copy.saved):
+        return False
+    is_finer = keeper.info.loss <= THRESHOLDS.finer * copy.info.loss and keeper.chroma_step <= copy.chroma_step
+    return is_finer and not (forwards.is_backwards or backwards.is_proven)
 
 
 def _holds_other_codec(forwards: Making, backwards: Making) -> bool:

@@ -11,7 +11,7 @@ class Thresholds:
     most_jpeg_megapixels: int = 52
     most_megapixels: int = 26
     smallest_resized_side: int = 64
-    few_pixels: int = 256 * 256  # too few to tell a faint change from compression: a copy must be made again exactly
+    few_pixels: int = 256 * 256  # too few to tell a faint change from compression by any but exact tests
     illegible_scale: float = 0.45  # print that is shrunk further can hide a changed digit
 
     # Losses are JPEG quantiser steps.
@@ -25,6 +25,8 @@ class Thresholds:
     filter_error: float = 0.01  # of a block's contrast, from a guess at the resizing filter
     most_noise: float = 1.4  # as a multiple of what is explained
     most_noise_in_a_block: float = 7.5
+    most_strict_noise: float = 1.0  # the same, for two small JPEGs
+    most_strict_noise_in_a_block: float = 3.5
     most_resaved: float = 0.3  # of the blocks, which change when a JPEG is saved again in its own steps
     traces: float = 0.8  # below this, one picture sits on the other's JPEG steps
     coarser_than_jpeg: float = 1.6  # above this, it errs by more than that JPEG does
