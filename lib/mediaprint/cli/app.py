@@ -27,7 +27,9 @@ COMMANDS = {
     "Clusters": ("jars",),
 }
 EPILOG = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 `check`, `apply` or `undo` met a file that had changed."
-DECODING_COMMANDS = ("index", "dedup", "match")
+_READING = ("pipelines.index.file_fingerprints", "features.gradient", "media.opening")
+_COMPARING = (*_READING, "pipelines.lookup.comparing", "verify.stills.pictures", "verify.same.stills")
+DECODING_MODULES = {"index": _READING, "dedup": _COMPARING, "match": (*_COMPARING, "pipelines.partial.judging")}
 INTERRUPTED = 130
 RUNNING = "Running"
 
@@ -131,9 +133,7 @@ def _shared_options(
         if not equals:
             raise typer.BadParameter(f"{setting!r} is not NAME=VALUE.", param_hint="--conf")
         state.spark_settings[name] = value
-    if context.info_name in DECODING_COMMANDS and not state.wants_apache_spark:
+    if context.info_name in DECODING_MODULES and not state.wants_apache_spark:
         from mediaprint.engine.isolation import warm_up
 
-        warm_up(
-            "mediaprint.pipelines.index.file_fingerprints", "mediaprint.features.gradient", "mediaprint.media.opening"
-        )
+        warm_up(*(f"mediaprint.{module}" for module in DECODING_MODULES[context.info_name]))
