@@ -11,6 +11,7 @@ import pytest
 
 from corpus import texture
 from mediaprint.cli.app import COMMANDS
+from servers import require_apache_spark
 
 MEDIAPRINT = Path(sys.executable).with_name("mediaprint")
 
@@ -32,7 +33,8 @@ def test_hash_needs_no_java_and_names_a_bad_file(corpus):
     assert done.returncode == 1 and "broken.jpg: corrupt" in done.stderr
 
 
-def test_a_missing_or_old_java_gets_one_sentence(spark, corpus, tmp_path):
+def test_a_missing_or_old_java_gets_one_sentence(corpus, tmp_path):
+    require_apache_spark()
     arguments = "index", corpus, "--lake", tmp_path / "lake", "--master", "local"
     missing = run(*arguments, JAVA_HOME=str(tmp_path))
     (java := tmp_path / "bin/java").parent.mkdir()
@@ -44,6 +46,7 @@ def test_a_missing_or_old_java_gets_one_sentence(spark, corpus, tmp_path):
 
 
 def test_an_unreachable_maven_gets_one_sentence(tmp_path):
+    require_apache_spark()
     closed = tmp_path / "ivy.xml"
     closed.write_text(
         '<ivysettings><settings defaultResolver="none"/><resolvers>'

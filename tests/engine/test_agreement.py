@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import every_operation
-from servers import require_program, spark_environment
+from servers import require_apache_spark, spark_environment
 
 
 def rounded(value):
@@ -20,7 +20,7 @@ def rounded(value):
 
 @pytest.fixture(scope="module")
 def results(spark, tmp_path_factory):
-    require_program("java")
+    require_apache_spark()
     work = tmp_path_factory.mktemp("engines")
     every_operation.build_sources(work)
     embedded = every_operation.begin(spark, work, work / "begun embedded")

@@ -19,7 +19,7 @@ from servers import (
     LOOPBACK,
     SMALL_SPARK,
     free_ports,
-    require_program,
+    require_apache_spark,
     server,
     spark_environment,
     standalone_cluster,
@@ -31,8 +31,8 @@ SUBMIT = spark_home() / "bin/spark-submit"
 
 
 @pytest.fixture(autouse=True)
-def java():
-    require_program("java")
+def apache_spark():
+    require_apache_spark()
 
 
 def as_options(settings):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from corpus import assert_right_plan
-from servers import SMALL_SPARK, require_program, s3_server, spark_environment
+from servers import SMALL_SPARK, require_apache_spark, s3_server, spark_environment
 
 MEDIAPRINT = Path(sys.executable).with_name("mediaprint")
 LAKE = "s3://turns/lake"
@@ -35,7 +35,7 @@ def answer(done):
 
 
 def test_each_engine_continues_what_the_other_wrote(command, corpus, tmp_path):
-    require_program("java")
+    require_apache_spark()
     assert answer(command("index", corpus / "more"))["read"] == 4
     assert answer(command("index", corpus, *APACHE))["read"] == 6
     assert answer(command("dedup", corpus, "-o", tmp_path / "plan.jsonl"))["read"] == 0

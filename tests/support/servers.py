@@ -37,6 +37,13 @@ def require_program(name):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
 
 
+def require_apache_spark():
+    """These tests take as long as all the others together."""
+    if not (os.environ.get("CI") or os.environ.get("SPARK_TESTS")):
+        pytest.skip("SPARK_TESTS=1 runs the tests on Apache Spark")
+    require_program("java")
+
+
 def spark_environment():
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYSPARK", "SPARK_CONNECT"))}
     return kept | {"SPARK_HOME": str(spark_home()), "SPARK_LOCAL_IP": LOOPBACK, "SPARK_DAEMON_JAVA_OPTS": QUICK_JVM}
