@@ -6,10 +6,12 @@ import sys
 from pathlib import Path
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
-from mediaprint import MediaprintError, start_session
+from mediaprint import MediaprintError, export, start_session
 from mediaprint.engine.ddl import arrow_schema
 from mediaprint.engine.embedded.sealing import seal
 from mediaprint.engine.frames import checkpointed
@@ -87,4 +89,17 @@ def test_group_by_all_groups_by_what_is_not_aggregated(spark):
     assert spark.sql(f"SELECT 'group by all', * FROM ({inner}) ORDER BY odd").collect() == [
         ("group by all", 0, 2.0, 0),
         ("group by all", 1, 3.0, 0),
+    ]
+
+
+@pytest.mark.parametrize("format", ["parquet", "delta"])
+@pytest.mark.parametrize("name", ["plain", "an export 100% é#1"])
+def test_a_second_export_replaces_the_first_where_it_was_asked_to(spark, tmp_path, format, name):
+    for count in (30, 10):
+        rows = spark.range(count).selectExpr("id", "IF(id < 20, 'a b/c%', 'gone') AS part")
+        export(rows, tmp_path / name, format, partition_by=["part"])
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+    stored = DeltaTable(tmp_path / name).to_pyarrow_table() if format == "delta" else pq.read_table(tmp_path / name)
+    assert sorted(zip(stored["id"].to_pylist(), stored["part"].to_pylist(), strict=True)) == [
+        (n, "a b/c%") for n in range(10)
     ]

@@ -12,7 +12,6 @@ from pyspark.sql.types import StructType
 
 from mediaprint.engine.ddl import arrow_schema
 
-Row = dict[str, Any]
 BATCH_ROWS = 2048
 BATCH_BYTES = 16 << 20
 

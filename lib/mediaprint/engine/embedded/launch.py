@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.connect.client import ChannelBuilder
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
-from mediaprint.engine.embedded.operations import Embedded
+from mediaprint.engine.embedded.operations import PLAIN_PATH, Embedded
 from mediaprint.engine.embedded.sealing import seal
 from mediaprint.engine.machine import cores, engine_memory_bytes
 from mediaprint.errors import MediaprintError
@@ -122,6 +122,8 @@ def _environment(defaults: Mapping[str, str]) -> Iterator[None]:
 def _private_folder() -> Path:
     """For spilled and intermediate rows. Those that killed runs left behind are deleted."""
     parent = Path(os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0] or tempfile.gettempdir()).resolve()
+    if not PLAIN_PATH.fullmatch(str(parent)):  # it holds the plainly named links to tables
+        parent = Path("/tmp").resolve()
     for old in parent.glob(f"{FOLDER_PREFIX}*"):
         with suppress(OSError, Timeout):
             if old.lstat().st_uid == os.getuid():

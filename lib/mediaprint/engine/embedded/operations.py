@@ -25,6 +25,7 @@ from mediaprint.engine.machine import cores
 from mediaprint.engine.rows import struct_of
 from mediaprint.errors import MediaprintError
 from mediaprint.storage.delta import open_table, storage_options, suits_datafusion, url_of
+from mediaprint.storage.local import native_path
 from mediaprint.storage.store import canonical, is_s3
 
 log = logging.getLogger(__name__)
@@ -99,9 +100,9 @@ class Embedded(Engine):
                 f"The embedded engine cannot keep a table at {path}: use only letters, digits and ./=:+-_ in its "
                 "name, or run Apache Spark with --master 'local[*]'."
             )
-        Path(path).mkdir(parents=True, exist_ok=True)
+        Path(native_path(path)).mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
-            (self.folder / _short_name(path)).symlink_to(path)
+            (self.folder / _short_name(path)).symlink_to(native_path(path))
         return (self.folder / _short_name(path)).as_uri()
 
     def append_sorted(self, rows: DataFrame, table: str, partitions: Sequence[str], key: str) -> None:
