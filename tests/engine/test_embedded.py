@@ -103,3 +103,15 @@ def test_a_second_export_replaces_the_first_where_it_was_asked_to(spark, tmp_pat
     assert sorted(zip(stored["id"].to_pylist(), stored["part"].to_pylist(), strict=True)) == [
         (n, "a b/c%") for n in range(10)
     ]
+
+
+def test_a_program_can_fork_beside_the_engine():
+    program = """
+import mediaprint, multiprocessing
+spark = mediaprint.start_session()
+for _ in range(5):
+    child = multiprocessing.get_context("fork").Process(target=print)
+    child.start(), child.join()
+    assert (child.exitcode, spark.range(3).count()) == (0, 3)"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GRPC")}
+    subprocess.run([sys.executable, "-c", program], check=True, env=environment, timeout=120)

@@ -36,6 +36,9 @@ def start_session(
         from mediaprint.engine.spark.launch import start_spark
 
         return start_spark(master, s3, settings)
+    os.environ.setdefault(
+        "GRPC_ENABLE_FORK_SUPPORT", "0"
+    )  # its handlers crash the children of a `multiprocessing` pool
     from mediaprint.engine.embedded.launch import start_embedded
 
     return start_embedded(settings)
