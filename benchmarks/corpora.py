@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
@@ -47,7 +48,8 @@ def collages(photos, first, count, folder):
     missing = [
         n for n in range(first // PER_FOLDER, (first + count) // PER_FOLDER) if not (folder / f"{n:04}").exists()
     ]
-    with ProcessPoolExecutor(2) as pool:
+    # OpenCV's threads do not survive a fork.
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         list(pool.map(partial(_write_collages, photos, folder), [missing[0::2], missing[1::2]]))
     return folder
 

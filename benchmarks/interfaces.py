@@ -169,7 +169,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the corpora")
     parser.add_argument("photos", type=Path, help="a folder of JPEGs to cut patches from")
-    parser.add_argument("--pictures", type=int, nargs="*", default=[1000, 20_000])
+    parser.add_argument("--pictures", type=int, nargs="*", default=[1000, 10_000])
     parser.add_argument("--only", nargs="+", help="these operations")
     parser.add_argument("--repeats", type=int, default=5, help="of the everyday commands")
     parser.add_argument("--submit", action="store_true", help="time spark-submit too, which needs Java")
