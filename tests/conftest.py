@@ -4,9 +4,18 @@ import shutil
 import pytest
 
 from corpus import build_corpus
+from mediaprint.storage import in_use
 
 # No client may look for credentials beyond this machine.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+@pytest.fixture(autouse=True)
+def own_sources():
+    """A test must not ask after the sources and lakes of another, whose servers are gone."""
+    yield
+    in_use.sources.clear()
+    in_use.lakes.clear()
 
 
 @pytest.fixture(scope="session")

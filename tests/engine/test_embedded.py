@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -73,7 +74,10 @@ def test_it_needs_no_java_and_leaves_no_scratch_files_even_after_ctrl_c(corpus, 
         while not run.stderr.readline().startswith("Fingerprinting"):
             assert run.poll() is None
         os.killpg(run.pid, signal.SIGINT)
-        assert run.wait(60) == 130 and "Traceback" not in run.stderr.read()
+        with suppress(subprocess.TimeoutExpired):
+            run.wait(60)
+        run.kill()
+        assert run.wait() == 130 and "Traceback" not in run.stderr.read()
     subprocess.run(command, env=environment, check=True, capture_output=True)
     assert list(scratch.iterdir()) == []
 

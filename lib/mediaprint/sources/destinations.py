@@ -10,7 +10,16 @@ from mediaprint.sources.globs import MAGIC, as_pattern, at_or_below, matcher
 from mediaprint.storage import in_use
 from mediaprint.storage.delta import open_table
 from mediaprint.storage.entry import Entry
-from mediaprint.storage.store import DELTA_LOG, LAKE_MARKER, QUARANTINE_MARKER, canonical, find, folder_marked, store_of
+from mediaprint.storage.store import (
+    DELTA_LOG,
+    LAKE_MARKER,
+    QUARANTINE_MARKER,
+    canonical,
+    find,
+    folder_marked,
+    is_s3,
+    store_of,
+)
 
 FILE_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 EXPORT_MARKER = "_mediaprint_export"
@@ -75,7 +84,8 @@ def _owner_of(path: str) -> str | None:
 
 
 def _use_of(entry: Entry, sources: set[str], lakes: set[str]) -> str | None:
-    path, globs = entry.path, [as_pattern(source) for source in sources if MAGIC.search(source)]
+    path = entry.path
+    globs = [as_pattern(source) for source in sources if MAGIC.search(source) and is_s3(source) == is_s3(path)]
     if any(f"{source}/".startswith(f"{path}/") for source in sources):
         return "is a source" if path in sources else "holds a source"
     if entry.size is None:

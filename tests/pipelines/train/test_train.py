@@ -120,8 +120,9 @@ def test_a_videos_edits_are_seeded_by_its_content():
         training_set_of(MomentsFeatures(), True, video, {"media_id": media_id}).changes.settle().spread
         for media_id in ("0a", "0a", "0b")
     )
-    assert one.count > 12 and np.array_equal(one.scatter, again.scatter)
-    assert not np.array_equal(one.scatter, other.scatter)
+    # The features are float32, and two runs can differ in their last bit.
+    assert one.count > 12 and np.allclose(one.scatter, again.scatter, atol=1e-5)
+    assert not np.allclose(one.scatter, other.scatter, atol=1e-2)
 
 
 def test_features_that_are_bits_need_no_media(command, tmp_path):

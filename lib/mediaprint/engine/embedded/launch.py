@@ -77,6 +77,7 @@ class _Session(ConnectSession):
     def __init__(self, channel: _OnlyChannel, server: SparkConnectServer, folder: Path) -> None:
         super().__init__(channel)  # type: ignore[arg-type]
         self.client.disable_reattachable_execute().set_retry_policies([])
+        atexit.unregister(self.client._on_exit)  # its last request would hang on a lock that Ctrl-C left held
         self.server, self.folder = server, folder
         self.mediaprint_engine = Embedded(self, folder)  # type: ignore[arg-type]
 
