@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from mediaprint.engine.session import start_session, wants_apache_spark
-from mediaprint.storage.store import LAKE_MARKER, canonical, find, is_s3
+from mediaprint.storage.store import DELTA_LOG, LAKE_MARKER, canonical, find, is_s3
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -39,4 +39,4 @@ def _is_table(path: str) -> bool:
     path = canonical(path)
     if path.lower().endswith((".parquet", ".jsonl", ".ndjson")) or not find(path):
         return not any(char in path for char in "*?[{")
-    return any(find(f"{path}/{name}") for name in (LAKE_MARKER, "_delta_log", "_SUCCESS"))
+    return any(find(f"{path}/{name}") for name in (LAKE_MARKER, DELTA_LOG, "_SUCCESS"))

@@ -16,7 +16,7 @@ from mediaprint.lake.delta import columns_of, table_of, writable_table
 from mediaprint.lake.folder import LakeFolder
 from mediaprint.lake.schemas import PARTITIONS, TABLES, VIEWS
 from mediaprint.lake.views import MODEL_FILES, filled, tables_in
-from mediaprint.storage.store import find
+from mediaprint.storage.store import DELTA_LOG, find
 
 Location = str | os.PathLike[str]
 LARGE_TABLE_BYTES = 4 << 20
@@ -85,14 +85,12 @@ class Lake(LakeFolder):
         self._write(table, rows, "overwrite")
 
     def upsert(self, table: str, rows: DataFrame, keys: list[str]) -> None:
-        self._prepare(table)
         actions = "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
         self._merge(table, conformed(rows, table), keys, actions)
 
     def delete(self, table: str, keys: DataFrame) -> None:
         """Delete the rows that agree with a row of `keys` in all of its columns."""
         if self.has_rows(table):
-            self._prepare(table)
             self._merge(table, keys.distinct(), keys.columns, "WHEN MATCHED THEN DELETE")
 
     def optimise(self, table: str) -> None:
@@ -102,10 +100,11 @@ class Lake(LakeFolder):
     def create_missing_tables(self) -> None:
         """So that a view which is registered now follows the table once it is written."""
         for table in TABLES:
-            if not find(f"{self.path}/{table}/_delta_log"):
+            if not find(f"{self.path}/{table}/{DELTA_LOG}"):
                 self._prepare(table)
 
     def _merge(self, table: str, rows: DataFrame, keys: list[str], actions: str) -> None:
+        self._prepare(table)
         on = " AND ".join(f"old.{key} = new.{key}" for key in keys)
         self.engine.merge(f"{self.path}/{table}", rows, f"ON {on} {actions}")
 

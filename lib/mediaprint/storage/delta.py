@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from mediaprint.storage.store import find, is_s3, store_of
+from mediaprint.storage.store import DELTA_LOG, find, is_s3, store_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -21,7 +21,7 @@ def open_table(path: str) -> DeltaTable | None:
     from deltalake import DeltaTable
     from deltalake.exceptions import TableNotFoundError
 
-    if not find(f"{path}/_delta_log"):
+    if not find(f"{path}/{DELTA_LOG}"):
         return None
     try:
         return DeltaTable(url_of(path), storage_options=storage_options(path))
